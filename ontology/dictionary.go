@@ -1,0 +1,146 @@
+package ontology
+
+import (
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Hash narrows the search for a term. Stores keep it, so it never changes.
+func Hash(t Term) uint32 { return uint32(xxh3.HashString(string(t)) >> 32) }
+
+const (
+	minArenaChunk = 1 << 10
+	maxArenaChunk = 1 << 20
+)
+
+// span locates a term's bytes without a pointer, so the collector skips it.
+type span struct{ chunk, offset, length uint32 }
+
+// Dictionary numbers terms in memory, in order of first appearance. The
+// vocabulary always has its fixed IDs. The zero Dictionary is empty and ready.
+// Any number of goroutines may read it while none adds.
+type Dictionary struct {
+	slots  []uint64  // open addressing: hash in the high half, ID in the low
+	spans  [2][]span // of resources from FirstFreeID, and of literals
+	chunks [][]byte  // never moved or rewritten, so terms can point into them
+}
+
+// fixedSlots is a table of the vocabulary alone, laid out as Dictionary.slots.
+var fixedSlots = func() (slots [512]uint64) {
+	for i, t := range vocabulary {
+		place(slots[:], uint64(Hash(t))<<32|uint64(i+1))
+	}
+	return slots
+}()
+
+func place(slots []uint64, entry uint64) {
+	mask := uint64(len(slots) - 1)
+	i := entry >> 32 & mask
+	for slots[i] != 0 {
+		i = (i + 1) & mask
+	}
+	slots[i] = entry
+}
+
+// Fixed returns the ID that a vocabulary term has everywhere, or 0.
+func Fixed(t Term) ID { return new(Dictionary).find(fixedSlots[:], t, Hash(t)) }
+
+// FixedTerm returns the term of an ID below FirstFreeID; the zero Term if it has none.
+func FixedTerm(id ID) Term {
+	if id == 0 || int(id) > len(vocabulary) {
+		return ""
+	}
+	return vocabulary[id-1]
+}
+
+// Limits returns the next resource ID and the next literal ID. The terms that
+// were added have the IDs from FirstFreeID and from LiteralBit up to these.
+func (d *Dictionary) Limits() (resources, literals ID) {
+	return FirstFreeID + ID(len(d.spans[0])), LiteralBit + ID(len(d.spans[1]))
+}
+
+// Term returns the term of an ID that this dictionary gave out. It does not allocate.
+func (d *Dictionary) Term(id ID) Term {
+	var s span
+	switch {
+	case id.IsLiteral():
+		s = d.spans[1][id.Index()]
+	case id >= FirstFreeID:
+		s = d.spans[0][id-FirstFreeID]
+	default:
+		return FixedTerm(id)
+	}
+	return Term(unsafe.String(&d.chunks[s.chunk][s.offset], s.length))
+}
+
+// Lookup returns a term's ID, or 0 if it was never added.
+func (d *Dictionary) Lookup(t Term) ID {
+	hash := Hash(t)
+	if id := d.find(d.slots, t, hash); id != 0 {
+		return id
+	}
+	return d.find(fixedSlots[:], t, hash)
+}
+
+func (d *Dictionary) find(slots []uint64, t Term, hash uint32) ID {
+	if len(slots) == 0 {
+		return 0
+	}
+	mask := uint32(len(slots) - 1)
+	for i := hash & mask; slots[i] != 0; i = (i + 1) & mask {
+		if e := slots[i]; uint32(e>>32) == hash && d.Term(ID(e)) == t {
+			return ID(e)
+		}
+	}
+	return 0
+}
+
+// Intern returns a term's ID, adding a copy of the term if it is new. The zero Term has ID 0.
+func (d *Dictionary) Intern(t Term) ID {
+	if t == "" {
+		return 0
+	}
+	hash := Hash(t)
+	if id := d.find(d.slots, t, hash); id != 0 {
+		return id
+	}
+	if id := d.find(fixedSlots[:], t, hash); id != 0 {
+		return id
+	}
+	return d.add(t, hash)
+}
+
+// InternBytes is Intern for a term's spelling in a buffer that the caller keeps.
+func (d *Dictionary) InternBytes(spelling []byte) ID {
+	return d.Intern(Term(unsafe.String(unsafe.SliceData(spelling), len(spelling))))
+}
+
+func (d *Dictionary) add(t Term, hash uint32) ID {
+	if 2*(len(d.spans[0])+len(d.spans[1])) >= len(d.slots) {
+		grown := make([]uint64, max(16, 2*len(d.slots)))
+		for _, e := range d.slots {
+			if e != 0 {
+				place(grown, e)
+			}
+		}
+		d.slots = grown
+	}
+	last := len(d.chunks) - 1
+	if last < 0 || cap(d.chunks[last])-len(d.chunks[last]) < len(t) {
+		size := min(maxArenaChunk, minArenaChunk<<min(len(d.chunks), 10))
+		d.chunks = append(d.chunks, make([]byte, 0, max(size, len(t))))
+		last++
+	}
+	s := span{uint32(last), uint32(len(d.chunks[last])), uint32(len(t))}
+	d.chunks[last] = append(d.chunks[last], t...)
+
+	id, literal := d.Limits()
+	side := 0
+	if t.IsLiteral() {
+		id, side = literal, 1
+	}
+	d.spans[side] = append(d.spans[side], s)
+	place(d.slots, uint64(hash)<<32|uint64(id))
+	return id
+}
