@@ -1,0 +1,146 @@
+package record
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/fault"
+)
+
+// ErrNotFound is returned by Load when the system graph says nothing of the node.
+var ErrNotFound = fault.New(fault.NotFound, "record_not_found", "no such record")
+
+// Load reads a record, and those nested in it, from the system graph's asserted triples.
+// Each node is read from one commit, but two nodes may be from different ones.
+func Load[T any](ctx context.Context, g Graph, id ontology.Term) (T, error) {
+	var record T
+	r := reader{graph: g, nodes: map[ontology.Term]properties{}}
+	known, err := r.node(ctx, id)
+	if err != nil {
+		return record, err
+	}
+	if len(known) == 0 {
+		return record, ErrNotFound
+	}
+	return record, r.decode(ctx, reflect.ValueOf(&record).Elem(), id)
+}
+
+// Find loads the record named in the first column of each row, in the query's order.
+func Find[T any](ctx context.Context, g Graph, q Query) ([]T, error) {
+	ids, err := Select[ontology.Term](ctx, g, q)
+	if err != nil {
+		return nil, err
+	}
+	r := reader{graph: g, nodes: map[ontology.Term]properties{}}
+	records := make([]T, len(ids))
+	for i, id := range ids {
+		if err := r.decode(ctx, reflect.ValueOf(&records[i]).Elem(), id); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
+// properties are a node's objects by predicate.
+type properties map[ontology.Term][]ontology.Term
+
+type reader struct {
+	graph Graph
+	nodes map[ontology.Term]properties // shared records are read once
+}
+
+func (r *reader) node(ctx context.Context, id ontology.Term) (properties, error) {
+	if known, ok := r.nodes[id]; ok {
+		return known, nil
+	}
+	answer, err := run(ctx, r.graph, System(`SELECT ?p ?o { ?node ?p ?o }`, Bindings{"node": id}))
+	if err != nil {
+		return nil, err
+	}
+	known := make(properties, len(answer.Rows))
+	for _, row := range answer.Rows {
+		known[row[0]] = append(known[row[0]], row[1])
+	}
+	r.nodes[id] = known
+	return known, nil
+}
+
+func (r *reader) decode(ctx context.Context, v reflect.Value, id ontology.Term) error {
+	known, err := r.node(ctx, id)
+	if err != nil {
+		return err
+	}
+	if v.Kind() == reflect.Pointer {
+		v.Set(reflect.New(v.Type().Elem()))
+		v = v.Elem()
+	}
+	s := schemaOf(v.Type())
+	if s.id != nil {
+		if err := setTerm(v.FieldByIndex(s.id), id); err != nil {
+			return err
+		}
+	}
+	for _, f := range s.fields {
+		objects := known[f.predicate]
+		if f.inverse || len(objects) == 0 {
+			continue
+		}
+		if err := r.decodeField(ctx, v.FieldByIndex(f.index), f, objects); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) decodeField(ctx context.Context, v reflect.Value, f field, objects []ontology.Term) error {
+	set := func(v reflect.Value, object ontology.Term) error {
+		if f.nested != nil {
+			return r.decode(ctx, v, object)
+		}
+		return unreadable(setTerm(v, object), f.name, object)
+	}
+	slices.Sort(objects)
+	if v.Kind() != reflect.Slice {
+		return set(v, objects[0])
+	}
+	if f.nested != nil && !f.shared {
+		if err := r.sortByPosition(ctx, objects); err != nil {
+			return err
+		}
+	}
+	v.Set(reflect.MakeSlice(v.Type(), len(objects), len(objects)))
+	for i, object := range objects {
+		if err := set(v.Index(i), object); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *reader) sortByPosition(ctx context.Context, ids []ontology.Term) error {
+	places := make(map[ontology.Term]int, len(ids))
+	for _, id := range ids {
+		known, err := r.node(ctx, id)
+		if err != nil {
+			return err
+		}
+		for _, place := range known[position] {
+			if places[id], err = strconv.Atoi(place.Value()); err != nil {
+				return unreadable(err, "position", place)
+			}
+		}
+	}
+	slices.SortStableFunc(ids, func(a, b ontology.Term) int { return cmp.Compare(places[a], places[b]) })
+	return nil
+}
+
+func unreadable(err error, name string, value ontology.Term) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Failure, "record_unreadable", "the value %s of %s cannot be read: %w", value, name, err)
+}
