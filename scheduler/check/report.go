@@ -1,0 +1,58 @@
+// Package check reads what a test run printed: each test's outcome, whether the
+// run is green, and failures under fingerprints that are the same from run to run.
+package check
+
+// Runner is a test runner whose output is understood.
+type Runner string
+
+// The known runners.
+const (
+	GoTest Runner = "go test"
+	Pytest Runner = "pytest"
+	JUnit  Runner = "junit"
+)
+
+// Outcome is how one test ended.
+type Outcome string
+
+// The outcomes. An error in a test or its set-up is a Fail.
+const (
+	Pass Outcome = "pass"
+	Fail Outcome = "fail"
+	Skip Outcome = "skip"
+)
+
+// Test is one run of one test. A test that ran twice appears twice.
+type Test struct {
+	Suite   string  `json:"suite,omitempty"` // the package, file or class
+	Name    string  `json:"name,omitempty"`  // empty when the runner speaks only of the whole suite
+	Outcome Outcome `json:"outcome"`
+	Message string  `json:"message,omitempty"` // why it failed, cut short
+}
+
+// ID names the test within its project.
+func (t Test) ID() string {
+	if t.Suite == "" || t.Name == "" {
+		return t.Suite + t.Name
+	}
+	return t.Suite + "::" + t.Name
+}
+
+// Report is what a run's output says. With no Runner, it says nothing.
+type Report struct {
+	Runner Runner `json:"runner,omitempty"`
+	Tests  []Test `json:"tests,omitempty"` // those that the output names; failures are kept first if there are too many
+
+	// The counts follow the runner's summary, so they include tests that it did not name.
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+}
+
+// Failure is one distinct thing that went wrong in a run.
+type Failure struct {
+	Fingerprint string `json:"fingerprint"`    // hex; ignores paths, times, addresses and line numbers
+	Summary     string `json:"summary"`        // one readable line
+	Test        string `json:"test,omitempty"` // the ID of the first test that failed this way
+	Count       int    `json:"count"`          // how many tests failed this way
+}
