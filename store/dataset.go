@@ -45,12 +45,12 @@ type Graph interface {
 }
 
 // Order says which term of a triple is the key of its pair.
-type Order uint8
+type Order = pairs.Order
 
 // The two orders in which every relation is kept.
 const (
-	BySubject Order = iota // (subject, object)
-	ByObject               // (object, subject)
+	BySubject = pairs.BySubject
+	ByObject  = pairs.ByObject
 )
 
 // Relation reads the triples of one predicate. It remembers the blocks that it

@@ -5,7 +5,11 @@
 // function changes one unless it says so.
 package pairs
 
-import "github.com/gyre-rdf/gyre/ontology"
+import (
+	"iter"
+
+	"github.com/gyre-rdf/gyre/ontology"
+)
 
 // Pair is a key in the high half and a value in the low half, so that pairs
 // order as integers do.
@@ -45,4 +49,37 @@ func Gallop(run []Pair, target Pair) int {
 		step *= 2
 	}
 	return lo + Seek(run[lo:min(len(run), lo+step-1)], target)
+}
+
+// Max is above every pair of two real IDs.
+const Max = ^Pair(0)
+
+// Prefix returns the pairs at the start of the run that have the key.
+func Prefix(run []Pair, key ontology.ID) []Pair {
+	return run[:Gallop(run, Of(key, ^ontology.ID(0)))]
+}
+
+// Groups yields the run's pairs key by key.
+func Groups(run []Pair) iter.Seq2[ontology.ID, []Pair] {
+	return func(yield func(ontology.ID, []Pair) bool) {
+		for rest := run; len(rest) > 0; {
+			key := rest[0].Key()
+			group := Prefix(rest, key)
+			if !yield(key, group) {
+				return
+			}
+			rest = rest[len(group):]
+		}
+	}
+}
+
+// KeyChanges counts the places in a run where the key changes.
+func KeyChanges(run []Pair) int {
+	changes := 0
+	for i := 1; i < len(run); i++ {
+		if (run[i]^run[i-1])>>32 != 0 {
+			changes++
+		}
+	}
+	return changes
 }

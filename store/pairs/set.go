@@ -1,0 +1,148 @@
+package pairs
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// Order says which term of a triple is the key of its pair.
+type Order uint8
+
+// The two orders of a relation.
+const (
+	BySubject Order = iota // (subject, object)
+	ByObject               // (object, subject)
+)
+
+// Other returns the opposite order.
+func (o Order) Other() Order { return o ^ 1 }
+
+// Set is an immutable set of (subject, object) pairs that can be read in both
+// orders. The second order is sorted on first use and then shared by every
+// holder, so equal Set values are the same set at no cost. The zero Set is
+// empty. It is safe for concurrent use.
+type Set struct {
+	sides *sides
+	flip  Order
+}
+
+type sides struct {
+	first     Order
+	given     []Pair
+	symmetric bool
+
+	invert   sync.Once
+	inverted atomic.Pointer[[]Pair]
+	keys     [2]atomic.Int64
+}
+
+// NewSet makes a set of a run in the given order.
+func NewSet(order Order, run []Pair) Set {
+	if len(run) == 0 {
+		return Set{}
+	}
+	return Set{sides: &sides{first: order, given: run}}
+}
+
+// NewSymmetricSet makes a set of a run that holds the swap of each of its pairs.
+func NewSymmetricSet(run []Pair) Set {
+	set := NewSet(BySubject, run)
+	if set.sides != nil {
+		set.sides.symmetric = true
+	}
+	return set
+}
+
+// Len counts the pairs.
+func (s Set) Len() int {
+	if s.sides == nil {
+		return 0
+	}
+	return len(s.sides.given)
+}
+
+// Order returns an order that is at hand without sorting.
+func (s Set) Order() Order {
+	if s.sides == nil {
+		return BySubject
+	}
+	return s.sides.first ^ s.flip
+}
+
+// Sorted reports whether an order is at hand without sorting.
+func (s Set) Sorted(order Order) bool {
+	return s.sides == nil || order == s.Order() || s.sides.symmetric || s.sides.inverted.Load() != nil
+}
+
+// In returns the pairs as a run in the given order.
+func (s Set) In(order Order) []Pair {
+	if s.sides == nil {
+		return nil
+	}
+	if order == s.Order() || s.sides.symmetric {
+		return s.sides.given
+	}
+	s.sides.invert.Do(func() {
+		run := Invert(s.sides.given)
+		s.sides.inverted.Store(&run)
+	})
+	return *s.sides.inverted.Load()
+}
+
+// Keys counts the distinct keys in an order.
+func (s Set) Keys(order Order) int {
+	if s.sides == nil {
+		return 0
+	}
+	keys := &s.sides.keys[order^s.flip]
+	if keys.Load() == 0 {
+		keys.Store(int64(KeyChanges(s.In(order)) + 1))
+	}
+	return int(keys.Load())
+}
+
+// Swapped returns the inverse relation.
+func (s Set) Swapped() Set {
+	if s.sides != nil && !s.sides.symmetric {
+		s.flip = s.flip.Other()
+	}
+	return s
+}
+
+// Narrow returns the set of a subset of s.In(order): s itself, if that is all of it.
+func (s Set) Narrow(order Order, subset []Pair) Set {
+	if len(subset) == s.Len() {
+		return s
+	}
+	return NewSet(order, subset)
+}
+
+// Union returns the pairs that are in either set.
+func (s Set) Union(other Set) Set {
+	if s.Len() < other.Len() {
+		s, other = other, s
+	}
+	if other.sides == nil || s == other {
+		return s
+	}
+	order := s.Order()
+	if merged := Merge(s.In(order), other.In(order)); len(merged) > s.Len() {
+		return NewSet(order, merged)
+	}
+	return s
+}
+
+// Minus returns the pairs of s that are not in other.
+func (s Set) Minus(other Set) Set {
+	switch {
+	case s == other:
+		return Set{}
+	case s.sides == nil || other.sides == nil:
+		return s
+	}
+	order := s.Order()
+	if !other.Sorted(order) && other.Len() > s.Len() {
+		order = order.Other()
+	}
+	return s.Narrow(order, Subtract(s.In(order), other.In(order)))
+}
