@@ -1,0 +1,143 @@
+package memory
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/scheduler/step"
+)
+
+const (
+	maxLessons     = 30  // in one prompt
+	maxAdviceBytes = 600 // of one lesson
+)
+
+// lesson is a mistake that is not to be made again.
+type lesson struct {
+	ID        ontology.Term `rdf:"@id,Lesson"`
+	Namespace namespace     `rdf:"inNamespace,shared"`
+	Advice    string        `rdf:"advice"`
+	Missing   string        `rdf:"missingSymbol"` // the lesson expires when this exists
+	Loop      ontology.Term `rdf:"learnedBy"`     // one for each loop that made the mistake
+	At        time.Time     `rdf:"learnedAt"`
+}
+
+// renew writes a lesson over any earlier one with its id, which revives one that had expired.
+func (l lesson) renew(change *record.Change) {
+	unset(change, l.ID, "advice", "learnedAt", "expiredAt")
+	l.Advice, l.At = oneLine(l.Advice, maxAdviceBytes), time.Now()
+	change.Add(l)
+}
+
+// Scar returns the change that makes a lesson of harm that a loop has met. With no workspace it reaches every loop.
+func Scar(loop ontology.Term, workspace, advice string) (id ontology.Term, change record.Change) {
+	ns := namespaceOf(workspace)
+	id = record.Mint("lesson", string(ns.ID), "scar", oneLine(advice, len(advice)))
+	lesson{ID: id, Namespace: ns, Advice: advice, Loop: loop}.renew(&change)
+	return id, change
+}
+
+// lessonOf says what a blocker teaches, and what it is about: two blockers of
+// one rule that are about the same thing are one lesson. A slip that only the
+// compiler's next run will meet again, such as a syntax error, teaches nothing.
+func lessonOf(f step.Finding) (about, advice string) {
+	switch f.Rule {
+	case step.InventedSymbol:
+		if f.Symbol != "" {
+			return f.Symbol, fmt.Sprintf("%s does not exist. Define it before using it, or use what is there.", f.Symbol)
+		}
+	case step.WrongArity:
+		if f.Symbol != "" {
+			return f.Symbol, fmt.Sprintf("Read the signature of %s before calling it. A call was refused: %s", f.Symbol, f.Message)
+		}
+	case step.Secret:
+		return f.Path, fmt.Sprintf("Never write a secret into a file, as was tried in %s. Read it from the environment.", f.Path)
+	case step.ProtectedPath, step.LockedPath:
+		return f.Path, fmt.Sprintf("Leave %s alone. A change to it was refused: %s", f.Path, f.Message)
+	case step.TestDeleted, step.TestSkipped:
+		return f.Path + " " + f.Symbol, fmt.Sprintf("Make tests pass; never delete or skip them. Refused in %s: %s", f.Path, f.Message)
+	case step.TypeError:
+		return "", ""
+	}
+	return f.Message, fmt.Sprintf("The gate refused a change to %s: %s", f.Path, f.Message)
+}
+
+func learnLessons(change *record.Change, o Outcome) {
+	ns, seen := namespaceOf(o.Workspace), map[ontology.Term]bool{}
+	for _, finding := range o.Blockers {
+		about, advice := lessonOf(finding)
+		id := record.Mint("lesson", string(ns.ID), string(finding.Rule), about)
+		if advice == "" || seen[id] || len(seen) == maxLessons {
+			continue
+		}
+		seen[id] = true
+		l := lesson{ID: id, Namespace: ns, Advice: advice, Loop: o.Loop}
+		if finding.Rule == step.InventedSymbol {
+			l.Missing = finding.Symbol
+		}
+		l.renew(change)
+	}
+}
+
+// Those that more loops had to learn come first, then the newest.
+const lessonsQuery = `
+SELECT ?id ?advice ?missing {
+  { ?id gyre:appliesIn ?namespace } UNION { ?id gyre:appliesIn gyre:Everywhere }
+  ?id a gyre:Lesson ; gyre:advice ?advice .
+  FILTER NOT EXISTS { ?id gyre:expiredAt ?expired }
+  OPTIONAL { ?id gyre:missingSymbol ?missing }
+  OPTIONAL { ?id gyre:learnedBy ?loop }
+  OPTIONAL { ?id gyre:learnedAt ?at }
+}
+GROUP BY ?id ?advice ?missing
+ORDER BY DESC(COUNT(DISTINCT ?loop)) DESC(MAX(?at)) ?advice`
+
+// recallLessons leaves out a lesson whose symbol the loop's working tree has by
+// now. It expires only once the user's has it too: the loop may yet be rejected.
+func (m *Memory) recallLessons(ctx context.Context, upkeep *record.Change, s Situation) ([]string, error) {
+	lessons, err := record.Select[lesson](ctx, m.graph,
+		record.Closure(lessonsQuery, record.Bindings{"namespace": namespaceOf(s.Workspace).ID}))
+	if err != nil {
+		return nil, err
+	}
+	lessons = lessons[:min(len(lessons), maxLessons)]
+	var missing []string
+	for _, l := range lessons {
+		if l.Missing != "" {
+			missing = append(missing, l.Missing)
+		}
+	}
+	dir := cmp.Or(s.WorkDir, s.Workspace)
+	here := m.existing(ctx, dir, missing)
+	forGood := here
+	if dir != s.Workspace {
+		forGood = m.existing(ctx, s.Workspace, here)
+	}
+	var advice []string
+	for _, l := range lessons {
+		switch {
+		case slices.Contains(forGood, l.Missing):
+			upkeep.Link(l.ID, "expiredAt", ontology.DateTime(time.Now()))
+		case !slices.Contains(here, l.Missing) && !slices.Contains(advice, l.Advice):
+			advice = append(advice, l.Advice)
+		}
+	}
+	return advice, ctx.Err()
+}
+
+// existing finds nothing in code that cannot be loaded, so its lessons stand.
+func (m *Memory) existing(ctx context.Context, dir string, symbols []string) []string {
+	if m.options.Existing == nil || dir == "" || len(symbols) == 0 {
+		return nil
+	}
+	found, err := m.options.Existing(ctx, dir, symbols)
+	if err != nil {
+		return nil
+	}
+	return found
+}
