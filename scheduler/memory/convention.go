@@ -70,8 +70,8 @@ func readConventions(workspace string) []convention {
 
 // recallConventions gives those that users stated as triples, then those of the
 // files as they are now, and has the graph follow the files.
-func (m *Memory) recallConventions(ctx context.Context, upkeep *record.Change, s Situation) ([]string, error) {
-	here := record.Bindings{"namespace": namespaceOf(s.Workspace).ID}
+func (m *Memory) recallConventions(ctx context.Context, upkeep *record.Change, workspace string) ([]string, error) {
+	here := record.Bindings{"namespace": namespaceOf(workspace).ID}
 	advice, err := record.Select[string](ctx, m.graph, record.Closure(`
 		SELECT DISTINCT ?advice {
 		  { ?rule gyre:appliesIn ?namespace } UNION { ?rule gyre:appliesIn gyre:Everywhere }
@@ -86,7 +86,7 @@ func (m *Memory) recallConventions(ctx context.Context, upkeep *record.Change, s
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range readConventions(s.Workspace) {
+	for _, c := range readConventions(workspace) {
 		advice = append(advice, c.Advice)
 		if i := slices.Index(stale, c.ID); i >= 0 {
 			stale = slices.Delete(stale, i, i+1)

@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
-	"github.com/gyre-rdf/gyre/scheduler/check"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 )
 
@@ -21,6 +22,8 @@ const (
 const (
 	recallConfidence = 0.5 // an instinct below it stays out of prompts
 	maxInstincts     = 2   // in one prompt, for each failure
+	maxPaths         = 10  // a wider change says little about what mended a failure
+	maxAccountBytes  = 300
 )
 
 // instinct holds that a failure is mended by changing certain files. Each
@@ -28,41 +31,51 @@ const (
 type instinct struct {
 	ID           ontology.Term   `rdf:"@id,Instinct"`
 	Namespace    namespace       `rdf:"inNamespace,shared"`
-	Trigger      string          `rdf:"triggeredBy"` // the failure's fingerprint
+	Trigger      ontology.Term   `rdf:"triggeredBy"`
 	Paths        []string        `rdf:"mendedIn"`
-	Account      string          `rdf:"advice"` // of the last maker that succeeded
-	Confirmed    []ontology.Term `rdf:"confirmedBy"`
+	Account      string          `rdf:"advice"` // of the last iteration that confirmed it
+	Confirmed    []ontology.Term `rdf:"heldIn"`
 	Contradicted []ontology.Term `rdf:"failedIn"`
 	Skill        *skillNode      `rdf:"graduatedTo,shared"`
 }
 
+func (i instinct) trials() int { return len(i.Confirmed) + len(i.Contradicted) }
+
 func (i instinct) confidence() float64 {
-	return float64(len(i.Confirmed)) / float64(max(1, len(i.Confirmed)+len(i.Contradicted)))
+	return float64(len(i.Confirmed)) / float64(max(1, i.trials()))
 }
 
-func (i instinct) advice(failure check.Failure) string {
+func (i instinct) advice(failure loop.Failure) string {
 	advice := fmt.Sprintf("When the check fails with %q, change %s. That worked %d of %d times.",
-		oneLine(failure.Summary, maxAccount), listPaths(i.Paths), len(i.Confirmed), len(i.Confirmed)+len(i.Contradicted))
+		oneLine(failure.Summary, maxAccountBytes), strings.Join(i.Paths, ", "), len(i.Confirmed), i.trials())
 	if i.Account != "" {
 		advice += " The last time: " + i.Account
 	}
 	return advice
 }
 
-func (m *Memory) learnInstincts(ctx context.Context, change *record.Change, o Outcome) error {
-	if !o.Checked || len(o.Changed) == 0 {
+func about(l loop.Loop, failure loop.Failure) record.Bindings {
+	return record.Bindings{"namespace": namespaceOf(l.Workspace).ID, "failure": failure.ID}
+}
+
+func (m *Memory) learnInstincts(ctx context.Context, change *record.Change, l loop.Loop, it loop.Iteration) error {
+	if it.Check == nil || it.Result == loop.GateRefused || len(it.Changed) == 0 {
 		return nil
 	}
-	for _, failure := range leading(o.Failures) {
-		tried, err := m.instinctsTried(ctx, o, failure)
+	var changed []string
+	for _, file := range it.Changed {
+		changed = append(changed, file.Path)
+	}
+	slices.Sort(changed)
+	for _, failure := range standing(l) {
+		tried, err := m.instinctsTried(ctx, l, failure, changed)
 		if err != nil {
 			return err
 		}
 		// A failure also goes from view when the build breaks, which is no progress.
-		mended := (o.Progress || len(o.Remaining) == 0) &&
-			!slices.ContainsFunc(o.Remaining, func(f check.Failure) bool { return f.Fingerprint == failure.Fingerprint })
+		mended := (it.Progress || it.Check.Green) && !failure.Among(it.Check.Failures)
 		for _, i := range tried {
-			i.tally(o, mended)
+			i.tally(it, mended)
 			if err := m.graduate(&i, failure); err != nil {
 				return err
 			}
@@ -74,56 +87,54 @@ func (m *Memory) learnInstincts(ctx context.Context, change *record.Change, o Ou
 }
 
 // instinctsTried returns the failure's instincts whose files were all changed, or else a new one.
-func (m *Memory) instinctsTried(ctx context.Context, o Outcome, failure check.Failure) ([]instinct, error) {
+func (m *Memory) instinctsTried(ctx context.Context, l loop.Loop, failure loop.Failure, changed []string) ([]instinct, error) {
 	known, err := record.Find[instinct](ctx, m.graph, record.System(
-		`SELECT ?instinct { ?instinct gyre:triggeredBy ?failure ; gyre:inNamespace ?namespace }`, o.bindings(failure)))
+		`SELECT ?instinct { ?instinct gyre:triggeredBy ?failure ; gyre:inNamespace ?namespace }`, about(l, failure)))
 	tried := slices.DeleteFunc(known, func(i instinct) bool {
-		return slices.ContainsFunc(i.Paths, func(path string) bool { return !slices.Contains(o.Changed, path) })
+		return slices.ContainsFunc(i.Paths, func(path string) bool { return !slices.Contains(changed, path) })
 	})
-	if err != nil || len(tried) > 0 || len(o.Changed) > maxPaths {
+	if err != nil || len(tried) > 0 || len(changed) > maxPaths {
 		return tried, err
 	}
-	ns, paths := namespaceOf(o.Workspace), slices.Compact(slices.Sorted(slices.Values(o.Changed)))
-	id := record.Mint("instinct", append([]string{string(ns.ID), failure.Fingerprint}, paths...)...)
-	return []instinct{{ID: id, Namespace: ns, Trigger: failure.Fingerprint, Paths: paths}}, nil
+	ns := namespaceOf(l.Workspace)
+	id := record.Mint("instinct", append([]string{string(ns.ID), string(failure.ID)}, changed...)...)
+	return []instinct{{ID: id, Namespace: ns, Trigger: failure.ID, Paths: changed}}, nil
 }
 
-func (i *instinct) tally(o Outcome, mended bool) {
-	trial := o.mint("trial")
+func (i *instinct) tally(it loop.Iteration, mended bool) {
 	switch {
-	case slices.Contains(i.Confirmed, trial) || slices.Contains(i.Contradicted, trial):
+	case slices.Contains(i.Confirmed, it.ID) || slices.Contains(i.Contradicted, it.ID):
 	case mended:
-		i.Confirmed, i.Account = append(i.Confirmed, trial), oneLine(o.Approach, maxAccount)
+		i.Confirmed, i.Account = append(i.Confirmed, it.ID), oneLine(it.Summary, maxAccountBytes)
 	default:
-		i.Contradicted = append(i.Contradicted, trial)
+		i.Contradicted = append(i.Contradicted, it.ID)
 	}
 }
 
 // graduate drafts a skill from an instinct that has earned it. A draft that is there already may have been edited, and stays.
-func (m *Memory) graduate(i *instinct, failure check.Failure) error {
+func (m *Memory) graduate(i *instinct, failure loop.Failure) error {
 	if i.Skill != nil || len(i.Confirmed) < graduationConfirmations || i.confidence() < graduationConfidence {
 		return nil
 	}
 	draft := Skill{
-		Name:         SkillName("fix "+clip(cmp.Or(failure.Test, failure.Summary), 40)) + "-" + record.Hash(string(i.ID))[:6],
-		Description:  "Use when the check fails with: " + oneLine(failure.Summary, maxAccount),
+		Name:         skillName("fix "+clip(failure.Summary, 40)) + "-" + record.Hash(string(i.ID))[:6],
+		Description:  "Use when the check fails with: " + oneLine(failure.Summary, maxAccountBytes),
 		Instructions: i.advice(failure),
-		Trigger:      i.Trigger,
+		Trigger:      i.Trigger.Value(),
 		Workspace:    i.Namespace.Path,
 	}
-	if _, err := SaveSkill(SkillsDir(m.options.Dir), draft); err != nil && !errors.Is(err, ErrSkillExists) {
+	if _, err := writeSkill(skillsDir(m.options.Dir), draft); err != nil && !errors.Is(err, ErrSkillExists) {
 		return err
 	}
-	node := nodeOf(draft.Name)
-	i.Skill = &node
+	i.Skill = new(nodeOf(draft.Name))
 	return nil
 }
 
-func (m *Memory) recallInstincts(ctx context.Context, s Situation) ([]string, error) {
+func (m *Memory) recallInstincts(ctx context.Context, l loop.Loop) ([]string, error) {
 	var advice []string
-	for _, failure := range leading(s.Failures) {
+	for _, failure := range standing(l) {
 		known, err := record.Find[instinct](ctx, m.graph, record.Closure(
-			`SELECT ?instinct { ?instinct gyre:triggeredBy ?failure ; gyre:appliesIn ?namespace }`, s.bindings(failure)))
+			`SELECT ?instinct { ?instinct gyre:triggeredBy ?failure ; gyre:appliesIn ?namespace }`, about(l, failure)))
 		if err != nil {
 			return nil, err
 		}

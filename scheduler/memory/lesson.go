@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
@@ -23,7 +24,7 @@ type lesson struct {
 	Namespace namespace     `rdf:"inNamespace,shared"`
 	Advice    string        `rdf:"advice"`
 	Missing   string        `rdf:"missingSymbol"` // the lesson expires when this exists
-	Loop      ontology.Term `rdf:"learnedBy"`     // one for each loop that made the mistake
+	Loop      loop.ID       `rdf:"learnedBy"`     // one for each loop that made the mistake
 	At        time.Time     `rdf:"learnedAt"`
 }
 
@@ -35,18 +36,18 @@ func (l lesson) renew(change *record.Change) {
 }
 
 // Scar returns the change that makes a lesson of harm that a loop has met. With no workspace it reaches every loop.
-func Scar(loop ontology.Term, workspace, advice string) (id ontology.Term, change record.Change) {
-	ns := namespaceOf(workspace)
+func Scar(l loop.Loop, advice string) (id ontology.Term, change record.Change) {
+	ns := namespaceOf(l.Workspace)
 	id = record.Mint("lesson", string(ns.ID), "scar", oneLine(advice, len(advice)))
-	lesson{ID: id, Namespace: ns, Advice: advice, Loop: loop}.renew(&change)
+	lesson{ID: id, Namespace: ns, Advice: advice, Loop: l.ID}.renew(&change)
 	return id, change
 }
 
 // lessonOf says what a blocker teaches, and what it is about: two blockers of
 // one rule that are about the same thing are one lesson. A slip that only the
 // compiler's next run will meet again, such as a syntax error, teaches nothing.
-func lessonOf(f step.Finding) (about, advice string) {
-	switch f.Rule {
+func lessonOf(f loop.Finding) (about, advice string) {
+	switch step.Rule(f.Rule) {
 	case step.InventedSymbol:
 		if f.Symbol != "" {
 			return f.Symbol, fmt.Sprintf("%s does not exist. Define it before using it, or use what is there.", f.Symbol)
@@ -67,20 +68,24 @@ func lessonOf(f step.Finding) (about, advice string) {
 	return f.Message, fmt.Sprintf("The gate refused a change to %s: %s", f.Path, f.Message)
 }
 
-func learnLessons(change *record.Change, o Outcome) {
-	ns, seen := namespaceOf(o.Workspace), map[ontology.Term]bool{}
-	for _, finding := range o.Blockers {
+func learnLessons(change *record.Change, l loop.Loop, it loop.Iteration) {
+	var blockers []loop.Finding
+	for _, gate := range it.Gates {
+		blockers = append(blockers, gate.Blockers...)
+	}
+	ns, seen := namespaceOf(l.Workspace), map[ontology.Term]bool{}
+	for _, finding := range blockers {
 		about, advice := lessonOf(finding)
-		id := record.Mint("lesson", string(ns.ID), string(finding.Rule), about)
+		id := record.Mint("lesson", string(ns.ID), finding.Rule, about)
 		if advice == "" || seen[id] || len(seen) == maxLessons {
 			continue
 		}
 		seen[id] = true
-		l := lesson{ID: id, Namespace: ns, Advice: advice, Loop: o.Loop}
-		if finding.Rule == step.InventedSymbol {
-			l.Missing = finding.Symbol
+		learned := lesson{ID: id, Namespace: ns, Advice: advice, Loop: l.ID}
+		if step.Rule(finding.Rule) == step.InventedSymbol {
+			learned.Missing = finding.Symbol
 		}
-		l.renew(change)
+		learned.renew(change)
 	}
 }
 
@@ -97,26 +102,39 @@ SELECT ?id ?advice ?missing {
 GROUP BY ?id ?advice ?missing
 ORDER BY DESC(COUNT(DISTINCT ?loop)) DESC(MAX(?at)) ?advice`
 
+func lessonsFor(ctx context.Context, graph record.Graph, workspace string) ([]lesson, error) {
+	lessons, err := record.Select[lesson](ctx, graph, record.Closure(lessonsQuery, record.Bindings{"namespace": namespaceOf(workspace).ID}))
+	return lessons[:min(len(lessons), maxLessons)], err
+}
+
+// Lessons returns the lessons and scars that apply in a workspace, for work that touches no code.
+func Lessons(ctx context.Context, graph record.Graph, workspace string) ([]string, error) {
+	lessons, err := lessonsFor(ctx, graph, workspace)
+	advice := make([]string, len(lessons))
+	for i, l := range lessons {
+		advice[i] = l.Advice
+	}
+	return advice, err
+}
+
 // recallLessons leaves out a lesson whose symbol the loop's working tree has by
 // now. It expires only once the user's has it too: the loop may yet be rejected.
-func (m *Memory) recallLessons(ctx context.Context, upkeep *record.Change, s Situation) ([]string, error) {
-	lessons, err := record.Select[lesson](ctx, m.graph,
-		record.Closure(lessonsQuery, record.Bindings{"namespace": namespaceOf(s.Workspace).ID}))
+func (m *Memory) recallLessons(ctx context.Context, upkeep *record.Change, current loop.Loop) ([]string, error) {
+	lessons, err := lessonsFor(ctx, m.graph, current.Workspace)
 	if err != nil {
 		return nil, err
 	}
-	lessons = lessons[:min(len(lessons), maxLessons)]
 	var missing []string
 	for _, l := range lessons {
 		if l.Missing != "" {
 			missing = append(missing, l.Missing)
 		}
 	}
-	dir := cmp.Or(s.WorkDir, s.Workspace)
+	dir := cmp.Or(current.Dir, current.Workspace)
 	here := m.existing(ctx, dir, missing)
 	forGood := here
-	if dir != s.Workspace {
-		forGood = m.existing(ctx, s.Workspace, here)
+	if dir != current.Workspace {
+		forGood = m.existing(ctx, current.Workspace, here)
 	}
 	var advice []string
 	for _, l := range lessons {

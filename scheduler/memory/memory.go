@@ -9,15 +9,19 @@ package memory
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
-	"github.com/gyre-rdf/gyre/scheduler/check"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
-	"github.com/gyre-rdf/gyre/scheduler/step"
+)
+
+const (
+	// maxFailures bounds those of one iteration that anything is learned or recalled for.
+	maxFailures = 5
+	maxDeadEnds = 8 // of other loops, in one prompt
 )
 
 // Options configure a Memory.
@@ -34,32 +38,10 @@ type Memory struct {
 	options Options
 }
 
+var _ loop.Memory = (*Memory)(nil)
+
 // New returns a Memory over a graph. It reads and writes nothing.
 func New(graph record.Graph, options Options) *Memory { return &Memory{graph, options} }
-
-// Situation is what an iteration starts from.
-type Situation struct {
-	Loop      ontology.Term
-	Iteration int
-	Workspace string // the user's directory, which is the namespace; empty if the loop has none
-	WorkDir   string // the loop's working tree, if that is on this machine
-	Objective string
-	Failures  []check.Failure
-	Skill     string // the name of the skill that a skill loop runs; no other is then selected
-	DryRun    bool   // Recall writes nothing
-}
-
-// Outcome is how an iteration went.
-type Outcome struct {
-	Situation
-	Blockers  []step.Finding  // of all its rounds
-	Changed   []string        // the paths that it changed, or tried to
-	Approach  string          // the maker's own account
-	Checked   bool            // the check ran on its change
-	Remaining []check.Failure // what the check then found
-	Progress  bool            // verified progress, or the goal met
-	Why       string          // why it made none, where Blockers and Remaining do not say
-}
 
 // Everywhere is the namespace of what is learned with no workspace. Its advice reaches every loop.
 const Everywhere ontology.Term = "<" + ontology.Gyre + "Everywhere>"
@@ -78,82 +60,65 @@ func namespaceOf(workspace string) namespace {
 	return namespace{record.Mint("namespace", workspace), workspace}
 }
 
-// mint names something of which an iteration has one for each value of parts.
-func (s Situation) mint(kind string, parts ...string) ontology.Term {
-	return record.Mint(kind, append([]string{string(s.Loop), strconv.Itoa(s.Iteration)}, parts...)...)
-}
-
-// Learn returns what an iteration teaches, to be committed with it. The change
-// has no preconditions, and learning from one outcome twice counts it once.
-func (m *Memory) Learn(ctx context.Context, o Outcome) (record.Change, error) {
+// Learn returns what an iteration teaches, to be committed with it. The loop's
+// Check is still the one from before the iteration. The change has no
+// preconditions, and learning from one iteration twice counts it once.
+func (m *Memory) Learn(ctx context.Context, l loop.Loop, it loop.Iteration) (record.Change, error) {
 	var change record.Change
-	learnLessons(&change, o)
-	learnDeadEnd(&change, o)
-	if err := m.learnInstincts(ctx, &change, o); err != nil {
-		return change, err
-	}
-	return change, m.scoreSkill(ctx, &change, o)
+	learnLessons(&change, l, it)
+	return change, m.learnInstincts(ctx, &change, l, it)
 }
 
-// Recollection is what bears on an iteration, the most pertinent first in each list.
-type Recollection struct {
-	Lessons     []string // scars among them
-	DeadEnds    []string
-	Instincts   []string
-	Skill       *Skill // selected for this iteration; nil if none fits
-	Conventions []string
+// Recall gathers what bears on a loop's next iteration. Its facts expire
+// lessons and bring the conventions up to date.
+func (m *Memory) Recall(ctx context.Context, l loop.Loop, target string) (r loop.Recollection, err error) {
+	if r.Lessons, err = m.recallLessons(ctx, &r.Facts, l); err != nil {
+		return r, err
+	}
+	instincts, err := m.recallInstincts(ctx, l)
+	if err != nil {
+		return r, err
+	}
+	r.Lessons = append(instincts, r.Lessons...)
+	if r.DeadEnds, err = m.recallDeadEnds(ctx, l); err != nil {
+		return r, err
+	}
+	if r.Skills, err = m.selectSkill(ctx, &r.Facts, l, target); err != nil {
+		return r, err
+	}
+	r.Conventions, err = m.recallConventions(ctx, &r.Facts, l.Workspace)
+	return r, err
 }
 
-// Recall gathers what bears on an iteration. On the way it expires lessons,
-// brings the conventions up to date and notes which skill it selected.
-func (m *Memory) Recall(ctx context.Context, s Situation) (r Recollection, err error) {
-	var upkeep record.Change
-	if r.Lessons, err = m.recallLessons(ctx, &upkeep, s); err != nil {
-		return r, err
-	}
-	if r.DeadEnds, err = m.recallDeadEnds(ctx, s); err != nil {
-		return r, err
-	}
-	if r.Instincts, err = m.recallInstincts(ctx, s); err != nil {
-		return r, err
-	}
-	if r.Skill, err = m.selectSkill(ctx, &upkeep, s); err != nil {
-		return r, err
-	}
-	if r.Conventions, err = m.recallConventions(ctx, &upkeep, s); err != nil || s.DryRun {
-		return r, err
-	}
-	return r, record.Commit(ctx, m.graph, upkeep)
-}
-
-// Prompt returns the recollection as Markdown sections, in at most maxBytes.
-// What does not fit is left out whole, the later sections first.
-func (r Recollection) Prompt(maxBytes int) string {
-	var skill []string
-	if r.Skill != nil {
-		skill = []string{fmt.Sprintf("%s: %s\n%s", r.Skill.Name, r.Skill.Description, r.Skill.Instructions)}
-	}
-	var prompt strings.Builder
-	for _, section := range []struct {
-		title string
-		items []string
-	}{
-		{"Lessons from earlier work", r.Lessons},
-		{"Dead ends: do not try these again", r.DeadEnds},
-		{"What has worked here", r.Instincts},
-		{"A skill that fits", skill},
-		{"Conventions of this repository", r.Conventions},
-	} {
-		heading := "\n## " + section.title + "\n"
-		for _, item := range section.items {
-			entry := heading + "- " + strings.ReplaceAll(item, "\n", "\n  ") + "\n"
-			if prompt.Len()+len(entry) <= maxBytes {
-				prompt.WriteString(entry)
-				heading = ""
+// recallDeadEnds gives those that other loops in the workspace met on the failures that this one has now.
+func (m *Memory) recallDeadEnds(ctx context.Context, l loop.Loop) ([]string, error) {
+	var ends []string
+	for _, failure := range standing(l) {
+		found, err := record.Select[string](ctx, m.graph, record.Closure(`
+			SELECT ?summary {
+			  ?iteration gyre:failedWith ?failure ; gyre:endedIn/gyre:summary ?summary ; gyre:started ?at .
+			  ?other gyre:hasIteration ?iteration ; gyre:workspace ?workspace .
+			  FILTER(?other != ?loop)
+			} ORDER BY DESC(?at)`,
+			record.Bindings{"failure": failure.ID, "workspace": ontology.String(l.Workspace), "loop": l.ID.Term()}))
+		if err != nil {
+			return nil, err
+		}
+		for _, end := range found {
+			if len(ends) < maxDeadEnds && !slices.Contains(ends, end) {
+				ends = append(ends, end)
 			}
 		}
 	}
-	return prompt.String()
+	return ends, nil
+}
+
+// standing returns the first few failures that a loop's next iteration starts from.
+func standing(l loop.Loop) []loop.Failure {
+	if l.Check == nil {
+		return nil
+	}
+	return l.Check.Failures[:min(len(l.Check.Failures), maxFailures)]
 }
 
 // unset deletes a node's values of some properties, so that the same change can give it new ones.
@@ -175,4 +140,3 @@ func clip(text string, limit int) string {
 func oneLine(text string, limit int) string {
 	return clip(strings.Join(strings.Fields(text), " "), limit)
 }
-

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"github.com/gyre-rdf/gyre/ontology"
-	"github.com/gyre-rdf/gyre/scheduler/check"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 )
 
@@ -28,66 +28,52 @@ type skillNode struct {
 
 func nodeOf(name string) skillNode { return skillNode{record.Mint("skill", name), name} }
 
-// skillUse is one iteration's use of a skill.
-type skillUse struct {
-	ID        ontology.Term `rdf:"@id,SkillUse"`
-	Skill     skillNode     `rdf:"ofSkill,shared"`
-	Namespace namespace     `rdf:"usedIn,shared"`
-	Loop      ontology.Term `rdf:"usedBy"`
-}
-
-func (s Situation) use(change *record.Change, skill string) {
-	use := skillUse{ID: s.mint("skilluse"), Skill: nodeOf(skill), Namespace: namespaceOf(s.Workspace), Loop: s.Loop}
-	unset(change, use.ID, "ofSkill")
-	change.Add(use)
-}
-
-// scoreSkill notes whether the skill that the iteration ran, or was given, helped.
-func (m *Memory) scoreSkill(ctx context.Context, change *record.Change, o Outcome) error {
-	id := o.mint("skilluse")
-	if o.Skill != "" {
-		o.use(change, o.Skill)
-	} else if used, err := record.Ask(ctx, m.graph, record.System(`ASK { ?use a gyre:SkillUse }`, record.Bindings{"use": id})); !used {
-		return err
+// score is how often a skill has helped in a workspace, smoothed so that an untried one scores 0.5.
+func (m *Memory) score(ctx context.Context, workspace, skill string) (float64, error) {
+	uses, err := record.Select[struct{ Progress, Achieved bool }](ctx, m.graph, record.System(`
+		SELECT ?progress ?achieved {
+		  ?iteration gyre:usedSkill ?skill ; gyre:ended ?ended .
+		  ?loop gyre:hasIteration ?iteration ; gyre:workspace ?workspace .
+		  OPTIONAL { ?iteration gyre:madeProgress ?progress }
+		  OPTIONAL { ?iteration gyre:achieved ?achieved }
+		}`, record.Bindings{"skill": nodeOf(skill).ID, "workspace": ontology.String(workspace)}))
+	helped := 0
+	for _, use := range uses {
+		if use.Progress || use.Achieved {
+			helped++
+		}
 	}
-	change.Link(id, "helped", ontology.Boolean(o.Progress))
-	return nil
+	return float64(helped+1) / float64(len(uses)+2), err
 }
 
-// Score is how often a skill has helped in a workspace, smoothed so that an untried one scores 0.5.
-func (m *Memory) Score(ctx context.Context, workspace, skill string) (float64, error) {
-	outcomes, err := record.Select[bool](ctx, m.graph, record.System(
-		`SELECT ?helped { ?use gyre:ofSkill ?skill ; gyre:usedIn ?namespace ; gyre:helped ?helped }`,
-		record.Bindings{"skill": nodeOf(skill).ID, "namespace": namespaceOf(workspace).ID}))
-	uses := len(outcomes)
-	helped := len(slices.DeleteFunc(outcomes, func(helped bool) bool { return !helped }))
-	return float64(helped+1) / float64(uses+2), err
-}
-
-// selectSkill picks the skill whose fit, weighed by its score here, is the best.
-func (m *Memory) selectSkill(ctx context.Context, upkeep *record.Change, s Situation) (*Skill, error) {
-	if s.Skill != "" {
+// selectSkill picks the skill whose fit, weighed by its score here, is the best. A skill loop has its own.
+func (m *Memory) selectSkill(ctx context.Context, facts *record.Change, l loop.Loop, target string) ([]loop.Skill, error) {
+	for _, own := range l.Skills {
+		facts.Add(nodeOf(own.Name))
+	}
+	if len(l.Skills) > 0 {
 		return nil, nil
 	}
-	var best *Skill
+	var best Skill
 	var bestWeight float64
-	for _, skill := range catalogue(s.Workspace, m.options.Dir) {
-		fit := skill.fit(s)
+	for _, skill := range catalogue(l.Workspace, m.options.Dir) {
+		fit := skill.fit(l, target)
 		if fit == 0 {
 			continue
 		}
-		score, err := m.Score(ctx, s.Workspace, skill.Name)
+		score, err := m.score(ctx, l.Workspace, skill.Name)
 		if err != nil {
 			return nil, err
 		}
 		if score >= minScore && fit*score > bestWeight {
-			best, bestWeight = &skill, fit*score
+			best, bestWeight = skill, fit*score
 		}
 	}
-	if best != nil {
-		s.use(upkeep, best.Name)
+	if bestWeight == 0 {
+		return nil, nil
 	}
-	return best, nil
+	facts.Add(nodeOf(best.Name))
+	return []loop.Skill{best.runnable()}, nil
 }
 
 // catalogue reads the skills that were put where gyre keeps its own. Those of
@@ -109,20 +95,17 @@ func catalogue(workspace, dataDir string) []Skill {
 
 // fit is 1 for a skill made for one of the failures, and otherwise grows towards
 // 1 with the words that the skill shares with the task. It is 0 for no fit.
-func (k Skill) fit(s Situation) float64 {
-	if k.Workspace != "" && k.Workspace != namespaceOf(s.Workspace).Path {
+func (k Skill) fit(l loop.Loop, target string) float64 {
+	if k.Workspace != "" && k.Workspace != namespaceOf(l.Workspace).Path {
 		return 0
 	}
 	if k.Trigger != "" {
-		if slices.ContainsFunc(s.Failures, func(f check.Failure) bool { return f.Fingerprint == k.Trigger }) {
+		if l.Check != nil && (loop.Failure{ID: ontology.IRI(k.Trigger)}).Among(l.Check.Failures) {
 			return 1
 		}
 		return 0
 	}
-	task := keywords(s.Objective)
-	for _, failure := range leading(s.Failures) {
-		task = append(task, keywords(failure.Summary)...)
-	}
+	task := keywords(l.Objective + " " + target)
 	shared := len(slices.DeleteFunc(keywords(k.Name+" "+k.Description), func(word string) bool { return !slices.Contains(task, word) }))
 	if shared < minSharedWords {
 		return 0

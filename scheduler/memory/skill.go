@@ -2,13 +2,16 @@ package memory
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 )
 
 const (
@@ -27,12 +30,12 @@ type Skill struct {
 	// Check and EndState say when the skill is complete; with neither, a judge does.
 	Check    string `json:"check,omitempty"`
 	EndState string `json:"end_state,omitempty"`
-	// Forbidden holds globs of the paths that it must never touch; for a workflow, its skills' too.
+	// Forbidden holds globs of the paths that it must never touch.
 	Forbidden []string `json:"forbidden_paths,omitempty"`
 	// Steps are a workflow's skills, in order. None has steps of its own.
 	Steps []Skill `json:"steps,omitempty"`
 
-	// Trigger and Workspace, where set, narrow selection to one failure's fingerprint and to one workspace.
+	// Trigger and Workspace, where set, narrow selection to one failure's IRI and to one workspace.
 	Trigger   string `json:"trigger,omitempty"`
 	Workspace string `json:"workspace,omitempty"`
 }
@@ -44,14 +47,14 @@ var (
 	ErrSkillExists   = fault.New(fault.Conflict, "skill_exists", "there is a skill of that name")
 )
 
-// SkillsDir is where a data directory keeps skills, each as NAME/SKILL.md.
-func SkillsDir(dataDir string) string { return filepath.Join(dataDir, "skills") }
+// skillsDir is where a data directory keeps skills, each as NAME/SKILL.md.
+func skillsDir(dataDir string) string { return filepath.Join(dataDir, "skills") }
 
 func ownSkillDirs(workspace, dataDir string) []string {
 	if workspace == "" {
-		return []string{SkillsDir(dataDir)}
+		return []string{skillsDir(dataDir)}
 	}
-	return []string{filepath.Join(workspace, ".gyre", "skills"), SkillsDir(dataDir)}
+	return []string{filepath.Join(workspace, ".gyre", "skills"), skillsDir(dataDir)}
 }
 
 // ReadSkill reads a skill or a workflow. The reference is the path of its file
@@ -63,6 +66,50 @@ func ReadSkill(ref, workspace, dataDir string) (Skill, error) {
 		r.dirs = append(r.dirs, filepath.Join(workspace, dir))
 	}
 	return r.read(ref, []string{workspace}, nil)
+}
+
+// Skills reads a skill_ref as the skills to run, in order. A workflow's own
+// instructions and forbidden paths hold for each, and its check ends the last.
+func (m *Memory) Skills(_ context.Context, ref, workspace string) ([]loop.Skill, error) {
+	skill, err := ReadSkill(ref, workspace, m.options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if len(skill.Steps) == 0 {
+		return []loop.Skill{skill.runnable()}, nil
+	}
+	var skills []loop.Skill
+	for _, step := range skill.Steps {
+		skills = append(skills, step.runnable())
+	}
+	return skills, nil
+}
+
+func (k Skill) runnable() loop.Skill {
+	instructions := cmp.Or(k.Instructions, k.Description)
+	if k.EndState != "" {
+		instructions += "\n\nThis is complete when: " + k.EndState
+	}
+	return loop.Skill{Source: nodeOf(k.Name).ID, Name: k.Name, Instructions: instructions, Check: k.Check, Forbidden: k.Forbidden}
+}
+
+// spread gives a workflow's skills what the workflow says of them all.
+func (k Skill) spread() {
+	for i := range k.Steps {
+		step := &k.Steps[i]
+		step.Forbidden = slices.Concat(k.Forbidden, step.Forbidden)
+		if k.Instructions != "" {
+			step.Instructions = k.Instructions + "\n\n" + cmp.Or(step.Instructions, step.Description)
+		}
+		if i < len(k.Steps)-1 {
+			continue
+		}
+		step.EndState = strings.TrimSpace(step.EndState + " " + k.EndState)
+		if step.Check != "" && k.Check != "" && step.Check != k.Check {
+			step.Check = fmt.Sprintf("(%s\n) && (%s\n)", step.Check, k.Check)
+		}
+		step.Check = cmp.Or(step.Check, k.Check)
+	}
 }
 
 type skillReader struct {
@@ -95,12 +142,12 @@ func (r *skillReader) read(ref string, bases, within []string) (Skill, error) {
 		if err != nil {
 			return Skill{}, err
 		}
-		skill.Forbidden = append(skill.Forbidden, part.Forbidden...)
 		if len(part.Steps) == 0 {
 			part.Steps = []Skill{part}
 		}
 		skill.Steps = append(skill.Steps, part.Steps...)
 	}
+	skill.spread()
 	return skill, nil
 }
 
@@ -121,30 +168,4 @@ func (r *skillReader) locate(ref string, bases []string) (string, error) {
 	}
 	return "", fault.New(fault.NotFound, ErrSkillNotFound.Code, "there is no skill %q", ref).
 		WithFix("give the path of a %s or a workflow, or the name of a directory in %s", skillFileName, strings.Join(r.dirs, ", "))
-}
-
-// SaveSkill writes a skill as dir/NAME/SKILL.md and returns that path. It never replaces one.
-func SaveSkill(dir string, skill Skill) (string, error) {
-	path := filepath.Join(dir, skill.Name, skillFileName)
-	text, err := formatSkill(path, skill)
-	if err != nil {
-		return "", err
-	}
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
-	}
-	// The directory appears with its file in it, or not at all.
-	draft, err := os.MkdirTemp(dir, ".draft-")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(draft)
-	if err := os.WriteFile(filepath.Join(draft, skillFileName), text, 0o644); err != nil {
-		return "", err
-	}
-	err = os.Rename(draft, filepath.Dir(path))
-	if errors.Is(err, os.ErrExist) {
-		return "", fault.New(fault.Conflict, ErrSkillExists.Code, "%s exists", filepath.Dir(path)).WithFix("choose another name, or remove it")
-	}
-	return path, err
 }

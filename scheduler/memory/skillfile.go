@@ -164,7 +164,7 @@ func (k Skill) validate(path string) error {
 	switch length := utf8.RuneCountInString(k.Description); {
 	case !validName(k.Name):
 		return invalidSkill(path, "the skill's name %q is not 1 to %d lower-case letters, digits and single inner hyphens", k.Name, maxNameLength).
-			WithFix("name it %s, for example", SkillName(cmp.Or(k.Name, dir)))
+			WithFix("name it %s, for example", skillName(cmp.Or(k.Name, dir)))
 	case filepath.Base(path) == skillFileName && k.Name != dir:
 		return invalidSkill(path, "the skill's name %q is not that of its directory, %q", k.Name, dir).WithFix("rename one of them")
 	case length == 0 || length > maxDescriptionSize:
@@ -185,10 +185,10 @@ func formatSkill(path string, k Skill) ([]byte, error) {
 	return fmt.Appendf(nil, "%s\n%s%[1]s\n\n%[3]s\n", fence, front, strings.TrimSpace(k.Instructions)), err
 }
 
-func validName(name string) bool { return name == SkillName(name) }
+func validName(name string) bool { return name == skillName(name) }
 
-// SkillName makes a valid name for a skill out of any text.
-func SkillName(text string) string {
+// skillName makes a valid name for a skill out of any text.
+func skillName(text string) string {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	name := strings.Join(words, "-")
 	return cmp.Or(strings.TrimSuffix(name[:min(len(name), maxNameLength)], "-"), "skill")
