@@ -1,0 +1,270 @@
+package function
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"regexp/syntax"
+	"strings"
+	"sync/atomic"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/ontology/xsd"
+)
+
+// pattern is a compiled regular expression. If it is invalid, re is nil; if it
+// may be valid elsewhere but cannot run here, err says why.
+type pattern struct {
+	source, flags string
+	re            *regexp.Regexp
+	err           error
+}
+
+// patternCache keeps the patterns that one call in a query has met lately.
+type patternCache [16]atomic.Pointer[pattern]
+
+// get evaluates a pattern and, if there are any, its flags.
+func (c *patternCache) get(env Env, source Func, flags []Func) *pattern {
+	s, f := source(env), String("")
+	if len(flags) > 0 {
+		f = flags[0](env)
+	}
+	if s.Kind != xsd.String || f.Kind != xsd.String {
+		return nil
+	}
+	slot := &c[xxh3.HashString(s.text)%uint64(len(c))]
+	p := slot.Load()
+	if p == nil || p.source != s.text || p.flags != f.text {
+		p = compilePattern(s.text, f.text)
+		slot.Store(p)
+	}
+	if p.err != nil {
+		env.Fail(p.err)
+	}
+	if p.re == nil {
+		return nil
+	}
+	return p
+}
+
+func compilePattern(source, flags string) *pattern {
+	p := &pattern{source: source, flags: flags}
+	if strings.Trim(flags, "smixq") != "" {
+		return p
+	}
+	translated := regexp.QuoteMeta(source)
+	if !strings.Contains(flags, "q") {
+		translated = translate(source, strings.Contains(flags, "s"), strings.Contains(flags, "x"))
+	}
+	for _, flag := range []string{"s", "m", "i"} {
+		if strings.Contains(flags, flag) {
+			translated = "(?" + flag + ")" + translated
+		}
+	}
+	var err error
+	if p.re, err = regexp.Compile(translated); err == nil {
+		return p
+	}
+	if e, ok := errors.AsType[*syntax.Error](err); ok && beyondRE2(e) {
+		p.err = fault.New(fault.Input, "unsupported_regex", "the regular expression %q uses %s, which is not supported", source, e.Expr).
+			WithFix("write it without back-references, look-around, Unicode block names or counts above 1000")
+	}
+	return p
+}
+
+func beyondRE2(e *syntax.Error) bool {
+	switch e.Code {
+	case syntax.ErrInvalidPerlOp, syntax.ErrInvalidNamedCapture, syntax.ErrInvalidRepeatSize, syntax.ErrLarge, syntax.ErrNestingDepth:
+		return true
+	case syntax.ErrInvalidEscape:
+		return strings.ContainsAny(e.Expr, "123456789")
+	}
+	return strings.HasPrefix(strings.ToLower(e.Expr), `\p{is`)
+}
+
+const (
+	nameStart = `:A-Z_a-z\x{C0}-\x{D6}\x{D8}-\x{F6}\x{F8}-\x{2FF}\x{370}-\x{37D}\x{37F}-\x{1FFF}\x{200C}\x{200D}` +
+		`\x{2070}-\x{218F}\x{2C00}-\x{2FEF}\x{3001}-\x{D7FF}\x{F900}-\x{FDCF}\x{FDF0}-\x{FFFD}\x{10000}-\x{EFFFF}`
+	nameRest = `\-.0-9\x{B7}\x{300}-\x{36F}\x{203F}\x{2040}`
+)
+
+// classOf gives the members of an escape that XPath and Go read differently.
+func classOf(letter byte) string {
+	switch letter {
+	case 'd':
+		return `\p{Nd}`
+	case 'w':
+		return `\p{L}\p{M}\p{N}\p{S}`
+	case 's':
+		return ` \t\n\r`
+	case 'i':
+		return nameStart
+	case 'c':
+		return nameStart + nameRest
+	case 'D', 'W', 'S', 'I', 'C':
+		return members("[^" + classOf(letter|0x20) + "]")
+	}
+	return ""
+}
+
+// members spells out a character class as ranges. An invalid class gives an invalid range.
+func members(class string) string {
+	parsed, err := syntax.Parse(class, syntax.Perl)
+	if err != nil {
+		return "z-a"
+	}
+	ranges := parsed.Rune
+	switch parsed.Op {
+	case syntax.OpLiteral:
+		ranges = []rune{ranges[0], ranges[0]}
+	case syntax.OpAnyChar:
+		return `\x00-\x{10FFFF}`
+	case syntax.OpAnyCharNotNL:
+		return `\x00-\x09\x0B-\x{10FFFF}`
+	}
+	var out strings.Builder
+	for i := 0; i+1 < len(ranges); i += 2 {
+		fmt.Fprintf(&out, `\x{%X}-\x{%X}`, ranges[i], ranges[i+1])
+	}
+	return out.String()
+}
+
+func complement(class string) string {
+	if rest, negated := strings.CutPrefix(class, "[^"); negated {
+		return "[" + rest
+	}
+	return "[^" + class[1:]
+}
+
+// translate turns XPath's regular expressions into Go's.
+func translate(source string, dotAll, spaced bool) string {
+	var out strings.Builder
+	for source != "" {
+		c, rest := source[0], source[1:]
+		switch {
+		case c == '[':
+			var class string
+			class, rest = translateClass(rest, 0)
+			out.WriteString(class)
+		case c == '\\' && rest != "" && classOf(rest[0]) != "":
+			out.WriteString("[" + classOf(rest[0]) + "]")
+			rest = rest[1:]
+		case c == '\\' && rest != "":
+			out.WriteString(source[:2])
+			rest = rest[1:]
+		case c == '.' && !dotAll:
+			out.WriteString(`[^\n\r]`)
+		case !spaced || !strings.ContainsRune(" \t\n\r", rune(c)):
+			out.WriteByte(c)
+		}
+		source = rest
+	}
+	return out.String()
+}
+
+const maxSubtractions = 16
+
+// translateClass reads a character class from after its opening bracket.
+func translateClass(source string, depth int) (class, rest string) {
+	out := []byte{'['}
+	for source != "" {
+		switch c := source[0]; {
+		case c == ']':
+			return string(append(out, c)), source[1:]
+		case strings.HasPrefix(source, "-[") && depth < maxSubtractions:
+			removed, rest := translateClass(source[2:], depth+1)
+			rest, closed := strings.CutPrefix(rest, "]")
+			if !closed {
+				return "[", ""
+			}
+			return "[^" + members(complement(string(out)+"]")) + members(removed) + "]", rest
+		case c == '\\' && len(source) > 1:
+			if expanded := classOf(source[1]); expanded != "" {
+				out = append(out, expanded...)
+			} else {
+				out = append(out, source[:2]...)
+			}
+			source = source[2:]
+		default:
+			out, source = append(out, c), source[1:]
+		}
+	}
+	return string(out), ""
+}
+
+func matches(args []Func) Func {
+	cache := new(patternCache)
+	return func(env Env) Value {
+		v, p := args[0](env), cache.get(env, args[1], args[2:])
+		if p == nil || !v.isText() {
+			return Value{}
+		}
+		return boolean(p.re.MatchString(v.text))
+	}
+}
+
+// piece is literal text of a replacement, and then a group of the match unless that is -1.
+type piece struct {
+	text  string
+	group int
+}
+
+func parseReplacement(s string, groups int) (pieces []piece, ok bool) {
+	isDigit := func(i int) bool { return i < len(s) && s[i] >= '0' && s[i] <= '9' }
+	for {
+		i := strings.IndexAny(s, `\$`)
+		switch {
+		case i < 0:
+			return append(pieces, piece{s, -1}), true
+		case strings.HasPrefix(s[i:], `\\`) || strings.HasPrefix(s[i:], `\$`):
+			pieces, s = append(pieces, piece{s[:i] + s[i+1:i+2], -1}), s[i+2:]
+		case s[i] == '\\' || !isDigit(i+1):
+			return nil, false
+		default:
+			group, end := int(s[i+1]-'0'), i+2
+			for ; isDigit(end) && group*10+int(s[end]-'0') <= groups; end++ {
+				group = group*10 + int(s[end]-'0')
+			}
+			if group > groups {
+				group = -1
+			}
+			pieces, s = append(pieces, piece{s[:i], group}), s[end:]
+		}
+	}
+}
+
+func replace(args []Func) Func {
+	cache := new(patternCache)
+	return func(env Env) Value {
+		v, p, replacement := args[0](env), cache.get(env, args[1], args[3:]), args[2](env)
+		if p == nil || !v.isText() || replacement.Kind != xsd.String || p.re.MatchString("") {
+			return Value{}
+		}
+		pieces, ok := []piece{{replacement.text, -1}}, true
+		if !strings.Contains(p.flags, "q") {
+			pieces, ok = parseReplacement(replacement.text, p.re.NumSubexp())
+		}
+		// The list of matches may take far more room than the text that it points into.
+		const bytesPerMatch = 64
+		if !ok || !env.Fits(len(v.text)*bytesPerMatch) {
+			return Value{}
+		}
+		var out strings.Builder
+		copied := 0
+		for _, match := range p.re.FindAllStringSubmatchIndex(v.text, -1) {
+			out.WriteString(v.text[copied:match[0]])
+			for _, piece := range pieces {
+				if out.WriteString(piece.text); piece.group >= 0 && match[2*piece.group] >= 0 {
+					out.WriteString(v.text[match[2*piece.group]:match[2*piece.group+1]])
+				}
+				if !env.Fits(out.Len()) {
+					return Value{}
+				}
+			}
+			copied = match[1]
+		}
+		return v.withText(out.String() + v.text[copied:])
+	}
+}
