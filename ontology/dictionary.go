@@ -97,7 +97,11 @@ func (d *Dictionary) find(slots []uint64, t Term, hash uint32) ID {
 }
 
 // Intern returns a term's ID, adding a copy of the term if it is new. The zero Term has ID 0.
-func (d *Dictionary) Intern(t Term) ID {
+func (d *Dictionary) Intern(t Term) ID { return d.InternIf(t, nil) }
+
+// InternIf is Intern, but a new term is added only if accept, unless nil,
+// agrees. It returns 0 otherwise. So a parser checks each term only once.
+func (d *Dictionary) InternIf(t Term, accept func(Term) bool) ID {
 	if t == "" {
 		return 0
 	}
@@ -108,6 +112,9 @@ func (d *Dictionary) Intern(t Term) ID {
 	if id := d.find(fixedSlots[:], t, hash); id != 0 {
 		return id
 	}
+	if accept != nil && !accept(t) {
+		return 0
+	}
 	return d.add(t, hash)
 }
 
@@ -116,7 +123,54 @@ func (d *Dictionary) InternBytes(spelling []byte) ID {
 	return d.Intern(Term(unsafe.String(unsafe.SliceData(spelling), len(spelling))))
 }
 
+// Reserve returns a resource ID for a term that is not known yet. Term must
+// not be asked for it before Define.
+func (d *Dictionary) Reserve() ID { return d.number(0, span{}) }
+
+// Define gives a reserved ID its term, which must be new to the dictionary.
+func (d *Dictionary) Define(id ID, t Term) {
+	d.spans[0][id-FirstFreeID] = d.keep(t)
+	place(d.slots, uint64(Hash(t))<<32|uint64(id))
+}
+
+// Reset empties the dictionary and keeps its memory, so every Term that it
+// has returned becomes invalid.
+func (d *Dictionary) Reset() {
+	clear(d.slots)
+	d.spans[0], d.spans[1] = d.spans[0][:0], d.spans[1][:0]
+	if last := len(d.chunks) - 1; last >= 0 {
+		d.chunks = append(d.chunks[:0], d.chunks[last][:0])
+	}
+}
+
 func (d *Dictionary) add(t Term, hash uint32) ID {
+	side := 0
+	if t.IsLiteral() {
+		side = 1
+	}
+	id := d.number(side, d.keep(t))
+	place(d.slots, uint64(hash)<<32|uint64(id))
+	return id
+}
+
+// keep copies a term into the arena.
+func (d *Dictionary) keep(t Term) span {
+	last := len(d.chunks) - 1
+	if last < 0 || cap(d.chunks[last])-len(d.chunks[last]) < len(t) {
+		size := minArenaChunk
+		if last >= 0 {
+			size = min(maxArenaChunk, 2*cap(d.chunks[last]))
+		}
+		d.chunks = append(d.chunks, make([]byte, 0, max(size, len(t))))
+		last++
+	}
+	s := span{uint32(last), uint32(len(d.chunks[last])), uint32(len(t))}
+	d.chunks[last] = append(d.chunks[last], t...)
+	return s
+}
+
+// number gives out the next ID of a side, and makes room for it in the slots.
+func (d *Dictionary) number(side int, s span) ID {
 	if 2*(len(d.spans[0])+len(d.spans[1])) >= len(d.slots) {
 		grown := make([]uint64, max(16, 2*len(d.slots)))
 		for _, e := range d.slots {
@@ -126,21 +180,10 @@ func (d *Dictionary) add(t Term, hash uint32) ID {
 		}
 		d.slots = grown
 	}
-	last := len(d.chunks) - 1
-	if last < 0 || cap(d.chunks[last])-len(d.chunks[last]) < len(t) {
-		size := min(maxArenaChunk, minArenaChunk<<min(len(d.chunks), 10))
-		d.chunks = append(d.chunks, make([]byte, 0, max(size, len(t))))
-		last++
-	}
-	s := span{uint32(last), uint32(len(d.chunks[last])), uint32(len(t))}
-	d.chunks[last] = append(d.chunks[last], t...)
-
 	id, literal := d.Limits()
-	side := 0
-	if t.IsLiteral() {
-		id, side = literal, 1
+	if side == 1 {
+		id = literal
 	}
 	d.spans[side] = append(d.spans[side], s)
-	place(d.slots, uint64(hash)<<32|uint64(id))
 	return id
 }

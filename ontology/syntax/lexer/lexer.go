@@ -112,15 +112,22 @@ func (l *Lexer) Next(tok *Token) error {
 }
 
 // Ahead skips white space and returns the input in hand, which may stop
-// anywhere. With Skip, it lets a parser take text that it has seen before
-// without having it checked again.
+// anywhere. With TakeIRI, it lets a parser take an IRI that it has seen
+// before without having it checked again.
 func (l *Lexer) Ahead() string {
 	l.skipSpace()
 	return l.window[l.pos:]
 }
 
-// Skip passes over the first n bytes of what Ahead returned.
-func (l *Lexer) Skip(n int) { l.pos += n }
+// TakeIRI makes a token of the first n bytes of what Ahead returned.
+func (l *Lexer) TakeIRI(tok *Token, n int) {
+	raw := l.window[l.pos : l.pos+n]
+	tok.Kind, tok.Offset, tok.Raw, tok.Text = IRI, l.offset+l.pos, raw, raw[1:n-1]
+	l.pos += n
+}
+
+// MoveTo makes a text's next token the one at or after an offset.
+func (l *Lexer) MoveTo(offset int) { l.pos = offset }
 
 // skipSpace stops before a comment whose end has not been read yet.
 func (l *Lexer) skipSpace() {

@@ -1,0 +1,99 @@
+package syntax
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/gyre-rdf/gyre/ontology"
+)
+
+// document gathers one input's blocks, in order, for a batch.
+type document struct {
+	Options
+	batch    *ontology.Batch
+	graph    ontology.ID // Options.Graph in the batch
+	runs     []ontology.Run
+	prefixes ontology.Prefixes
+	blanks   blankNodes
+
+	// resources and literals translate the IDs of the block being merged.
+	resources, literals []ontology.ID
+
+	merging sync.WaitGroup
+	spare   *block // the one that swap is merging
+}
+
+func newDocument(batch *ontology.Batch, opts Options) *document {
+	d := &document{Options: opts, batch: batch, graph: batch.Terms.Intern(opts.Graph), prefixes: ontology.Prefixes{}}
+	d.resources = make([]ontology.ID, ontology.FirstFreeID)
+	for id := range ontology.FirstFreeID {
+		d.resources[id] = id
+	}
+	d.resources[0] = d.graph
+	if d.graph != 0 {
+		d.runs = append(d.runs, ontology.Run{Graph: d.graph})
+	}
+	return d
+}
+
+// merge renumbers a block's quads for the batch. New terms keep their order.
+func (d *document) merge(b *block) {
+	resources, literals := b.terms.Limits()
+	d.resources, d.literals = d.resources[:ontology.FirstFreeID], d.literals[:0]
+	for id := ontology.FirstFreeID; id < resources; id++ {
+		if t := b.terms.Term(id); t.IsBlank() {
+			d.resources = append(d.resources, d.blanks.id(&d.batch.Terms, t))
+		} else {
+			d.resources = append(d.resources, d.batch.Terms.Intern(t))
+		}
+	}
+	for id := ontology.LiteralBit; id < literals; id++ {
+		d.literals = append(d.literals, d.batch.Terms.Intern(b.terms.Term(id)))
+	}
+
+	triples := make([]ontology.IDTriple, len(b.triples))
+	sides := [2][]ontology.ID{d.resources, d.literals}
+	for i, t := range b.triples {
+		triples[i] = ontology.IDTriple{S: d.resources[t.S], P: d.resources[t.P], O: sides[t.O/ontology.LiteralBit][t.O.Index()]}
+	}
+	var run graphStart
+	for _, next := range append(b.graphs, graphStart{index: len(triples)}) {
+		if run.graph != 0 || next.index > run.index {
+			d.runs = append(d.runs, ontology.Run{Graph: d.resources[run.graph], Triples: triples[run.index:next.index:next.index]})
+		}
+		run = next
+	}
+}
+
+// swap merges a block in the background and returns an empty one.
+func (d *document) swap(full *block) *block {
+	d.merging.Wait()
+	empty := d.spare
+	if empty == nil {
+		empty = new(block)
+	}
+	empty.reset()
+	d.spare = full
+	d.merging.Go(func() { d.merge(full) })
+	return empty
+}
+
+// mergeLast merges the block that follows those given to swap.
+func (d *document) mergeLast(b *block) {
+	d.merging.Wait()
+	d.merge(b)
+}
+
+// finish names the blank nodes and, if the document was sound, adds it to the batch.
+func (d *document) finish(identity string, sound bool) {
+	d.merging.Wait()
+	d.blanks.name(&d.batch.Terms, d.runs, identity, d.KeepLabels && sound)
+	if !sound {
+		return
+	}
+	d.batch.Runs = append(d.batch.Runs, d.runs...)
+	if d.batch.Prefixes == nil && len(d.prefixes) > 0 {
+		d.batch.Prefixes = ontology.Prefixes{}
+	}
+	maps.Copy(d.batch.Prefixes, d.prefixes)
+}
