@@ -282,6 +282,6 @@ type Usage struct {
 	Cost         *money.USD `json:"cost_usd,omitempty" rdf:"callCostUsd"` // nil is unknown
 	InputTokens  int64      `json:"input_tokens,omitempty" rdf:"inputTokens"`
 	OutputTokens int64      `json:"output_tokens,omitempty" rdf:"outputTokens"`
-	Prompt       string     `json:"prompt_blob,omitempty" rdf:"promptBlob"`
+	Host         string     `json:"host,omitempty" rdf:"host"` // the worker process of a remote step
 	Transcript   string     `json:"transcript_blob,omitempty" rdf:"transcriptBlob"`
 }

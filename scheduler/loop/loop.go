@@ -76,11 +76,16 @@ type Spend struct {
 
 // Work is where a develop or skill loop's changes are.
 type Work struct {
+	Name   string `json:"-" rdf:"workName"` // names the loop's refs and directories
+	Subdir string `json:"-" rdf:"workSubdir"`
+	URL    string `json:"-" rdf:"workRemote"`
 	Dir    string `json:"work_dir,omitempty" rdf:"workDir"`
 	Branch string `json:"branch,omitempty" rdf:"branch"`
 	// Base is the git tree that the loop started from, and Tree the last one that it kept.
 	Base string `json:"base_tree,omitempty" rdf:"baseTree"`
 	Tree string `json:"tree,omitempty" rdf:"tree"`
+	// Released says that the private working tree has been removed.
+	Released bool `json:"-" rdf:"released"`
 	// Metric is the best value of metric_cmd so far.
 	Metric   *float64  `json:"metric,omitempty" rdf:"metric"`
 	Decision *Decision `json:"decision,omitempty" rdf:"hasDecision"`

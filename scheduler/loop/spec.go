@@ -15,7 +15,6 @@ type Spec struct {
 	Workspace string `json:"workspace,omitempty" rdf:"workspace"`
 
 	ValidationCmd string   `json:"validation_cmd,omitempty" rdf:"validationCmd"`
-	TestReport    string   `json:"test_report,omitempty" rdf:"testReport"`
 	EndState      string   `json:"end_state,omitempty" rdf:"endState"`
 	HoldoutCmd    string   `json:"-" rdf:"holdoutCmd"`
 	SetupCmd      string   `json:"setup_cmd,omitempty" rdf:"setupCmd"`
