@@ -8,7 +8,7 @@ type Symbols struct {
 	Names []string
 	// Outer finds the variables of the outermost scope by name.
 	Outer map[string]Var
-	// Matched variables take values from the data, or are compared with those that do.
+	// Matched has every variable but those that a single expression binds.
 	Matched Vars
 }
 

@@ -40,6 +40,7 @@ type parser struct {
 	operators   int
 	symbols     algebra.Symbols
 	scope       *scope
+	assigned    algebra.Vars // by AS
 	labels      map[string]label
 	block       int          // numbers the basic graph pattern being read
 	blocks      int          // counts those begun
@@ -93,7 +94,7 @@ func Term(text, base string, prefixes ontology.Prefixes) (ontology.Term, error) 
 func (p *parser) begin() {
 	p.scope = &scope{vars: map[string]algebra.Var{}}
 	p.symbols = algebra.Symbols{Names: []string{""}, Outer: p.scope.vars}
-	p.operators, p.labels, p.unsupported = 0, nil, nil
+	p.operators, p.assigned, p.labels, p.unsupported = 0, algebra.Vars{}, nil, nil
 }
 
 func (p *parser) next() {

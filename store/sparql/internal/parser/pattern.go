@@ -114,9 +114,10 @@ func (p *parser) bind(offset int, v algebra.Var, e *algebra.Expr, inScope algebr
 	if inScope.Has(v) {
 		p.fail(offset, "?%s already has a value here; choose another name after AS", p.symbols.Names[v])
 	}
-	if e.Var != 0 {
+	if p.assigned.Has(v) {
 		p.match(v)
 	}
+	p.assigned = p.assigned.Union(algebra.VarsOf(v))
 	return algebra.NewBind(v, e)
 }
 

@@ -1,0 +1,175 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
+)
+
+// table is solutions in memory. It joins them with the current row by hashing
+// on the columns in which both have values.
+type table struct {
+	columns
+	rows    rows
+	gaps    uint64 // a bit for each column that some row leaves unbound
+	indexes []*hashIndex
+	probed  bool
+	// overlapping leaves out the rows that share no bound variable with the current one.
+	overlapping bool
+}
+
+// hashIndex chains the rows that agree on some of the first 64 columns.
+type hashIndex struct {
+	mask        uint64
+	keys        rowSet
+	first, rest []int32 // by key and by row; -1 ends a chain
+	key         []ontology.ID
+}
+
+func (r *run) newTable(vars []algebra.Var) *table {
+	return &table{columns: r.columns(vars), rows: rows{width: len(vars)}}
+}
+
+func boundColumns(row []ontology.ID) (mask uint64) {
+	for i, id := range row {
+		if id != 0 {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}
+
+func (t *table) add(row []ontology.ID) {
+	t.rows.append(t.run, row)
+	t.gaps |= ^boundColumns(row)
+}
+
+func (t *table) reset() {
+	t.rows.reset()
+	t.gaps, t.probed = 0, false
+	for _, index := range t.indexes {
+		index.keys.reset()
+	}
+}
+
+func (x *hashIndex) keyOf(row []ontology.ID) []ontology.ID {
+	x.key = x.key[:0]
+	for i, id := range row {
+		if x.mask>>i&1 != 0 {
+			x.key = append(x.key, id)
+		}
+	}
+	return x.key
+}
+
+func (t *table) index(mask uint64) *hashIndex {
+	at := slices.IndexFunc(t.indexes, func(x *hashIndex) bool { return x.mask == mask })
+	if at < 0 {
+		at, t.indexes = len(t.indexes), append(t.indexes, &hashIndex{mask: mask})
+	}
+	x := t.indexes[at]
+	if x.keys.count > 0 {
+		return x
+	}
+	x.keys.width, x.first, x.rest = len(x.keyOf(t.values)), x.first[:0], x.rest[:0]
+	for i := range t.rows.count {
+		key, added := x.keys.add(t.run, x.keyOf(t.rows.at(i)))
+		if added {
+			x.first = push(t.run, x.first, -1)
+		}
+		x.rest, x.first[key] = push(t.run, x.rest, x.first[key]), int32(i)
+		if t.run.halted() {
+			break
+		}
+	}
+	return x
+}
+
+func (t *table) join(next step) bool {
+	const few = 8
+	mask, more := boundColumns(t.read())&^t.gaps, true
+	try := func(i int) bool {
+		row := t.rows.at(i)
+		return !t.run.halted() && (t.overlapping && !overlap(row, t.values) || !t.merge(row) || next())
+	}
+	switch {
+	case t.overlapping && !overlap(t.values, t.values):
+	case mask == 0 || t.rows.count <= few || !t.probed:
+		for i := 0; more && i < t.rows.count; i++ {
+			more = try(i)
+		}
+	default:
+		x := t.index(mask)
+		if key := x.keys.find(x.keyOf(t.values)); key >= 0 {
+			for i := x.first[key]; more && i >= 0; i = x.rest[i] {
+				more = try(int(i))
+			}
+		}
+	}
+	t.probed = true
+	t.restore()
+	return more
+}
+
+func overlap(a, b []ontology.ID) bool {
+	for i := range a {
+		if a[i] != 0 && b[i] != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *run) values(v *algebra.Values) operator {
+	t := r.newTable(v.Vars)
+	for _, row := range v.Rows {
+		for i, term := range row {
+			t.values[i] = r.terms.id(term)
+		}
+		if t.add(t.values); r.halted() {
+			break
+		}
+	}
+	return func(next step) step { return func() bool { return t.join(next) } }
+}
+
+// isolate evaluates a pattern into a table, with no values from the current row
+// but the pinned ones and those of keep. It does so again only when they change.
+func (r *run) isolate(it *item, f *frame, keep algebra.Vars, t *table) operator {
+	watched := it.Mentioned.Intersect(f.pinned.Union(keep)).Minus(r.given).List()
+	hidden := r.columns(it.Mentioned.Intersect(f.joined).Minus(keep).List())
+	inner := frame{
+		certain: f.fixed.Union(keep), joined: keep, pinned: f.pinned, fixed: f.fixed,
+		rows: 1, once: true, repeated: len(watched) > 0, trace: f.trace,
+	}
+	fill := r.traced(it, &inner, r.soleFanout(it, &inner))(func() bool {
+		t.add(t.read())
+		return !r.halted()
+	})
+	filledFor, filled := make([]ontology.ID, len(watched)), false
+	return func(next step) step {
+		return func() bool {
+			for i, v := range watched {
+				id := r.row[v]
+				if !r.pinned[v] && !keep.Has(v) {
+					id = 0
+				}
+				filledFor[i], filled = id, filled && filledFor[i] == id
+			}
+			if !filled {
+				hidden.read()
+				for _, v := range hidden.vars {
+					if !r.pinned[v] {
+						r.row[v] = 0
+					}
+				}
+				t.reset()
+				fill()
+				hidden.restore()
+				filled = true
+			}
+			return !r.halted() && t.join(next)
+		}
+	}
+}
