@@ -9,11 +9,10 @@ package sparql
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"math"
 	"slices"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/ontology/syntax"
 	"github.com/gyre-rdf/gyre/store"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
@@ -110,7 +109,7 @@ func (q *Query) Run(ctx context.Context, data store.Dataset, options RunOptions,
 			continue
 		}
 		if err := syntax.Validate(term); err != nil {
-			return nil, fmt.Errorf("the value of ?%s: %w", name, err)
+			return nil, fault.New(fault.Input, "invalid_binding", "the value of ?%s: %w", name, err)
 		}
 	}
 	from := algebra.Dataset{Default: options.DefaultGraphs, Named: options.NamedGraphs}
@@ -129,15 +128,4 @@ func (q *Query) Run(ctx context.Context, data store.Dataset, options RunOptions,
 		return nil, err
 	}
 	return planOf(steps), nil
-}
-
-func planOf(step *engine.Step) *Plan {
-	if step.Operator == "join" && len(step.Inputs) == 1 {
-		return planOf(step.Inputs[0])
-	}
-	plan := &Plan{Operator: step.Operator, Detail: step.Detail, Estimated: int(math.Ceil(step.Estimated)), Rows: step.Rows}
-	for _, input := range step.Inputs {
-		plan.Inputs = append(plan.Inputs, planOf(input))
-	}
-	return plan
 }

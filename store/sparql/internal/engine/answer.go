@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/syntax"
 	"github.com/gyre-rdf/gyre/store"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
 )
@@ -12,6 +13,9 @@ import (
 // It returns the plan if the options ask for it.
 func Query(ctx context.Context, data store.Dataset, q *algebra.Query, options Options, emit func([]ontology.Term) error) (*Step, error) {
 	r := newRun(ctx, data, &q.Symbols, options)
+	if options.Explain {
+		r.trace, r.names = new(Step), syntax.NewAbbreviator(q.Prefixes)
+	}
 	send := func(row []ontology.Term) bool { return r.check(data.Err()) && !r.halted() && r.check(emit(row)) }
 	err := r.guard(func() {
 		switch q.Form {

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gyre-rdf/gyre/ontology"
-	"github.com/gyre-rdf/gyre/ontology/syntax"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
 )
 
@@ -115,14 +113,12 @@ func (r *run) describeVars(vars ...algebra.Var) string {
 	})
 }
 
-func (r *run) describeTerm(t ontology.Term) string { return syntax.Format(t) }
-
 func (r *run) describeNodes(nodes ...algebra.Node) string {
 	return list(nodes, " ", func(n algebra.Node) string {
 		if n.Var != 0 {
 			return r.describeVars(n.Var)
 		}
-		return r.describeTerm(n.Term)
+		return r.names.Format(n.Term)
 	})
 }
 
@@ -136,7 +132,7 @@ func (r *run) describePath(p *algebra.Path) string {
 		}
 		return "(" + list(p.Parts, sign, r.describePath) + ")"
 	}
-	text := list(p.Predicates, "|", r.describeTerm)
+	text := list(p.Predicates, "|", r.names.Format)
 	if p.Op == algebra.Negated {
 		text = "!(" + text + ")"
 	}

@@ -23,6 +23,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/ontology/syntax"
 	"github.com/gyre-rdf/gyre/store"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/function"
@@ -60,6 +61,7 @@ type run struct {
 	exists map[int]step
 	domain []float64 // the planner's scratch space
 	trace  *Step
+	names  *syntax.Abbreviator // for the trace
 
 	stopped atomic.Bool
 	err     error
@@ -89,11 +91,7 @@ func newRun(ctx context.Context, data store.Dataset, symbols *algebra.Symbols, o
 
 // solve calls each for every solution of root.
 func (r *run) solve(root *algebra.Select, each step) {
-	f := frame{certain: r.given, pinned: r.given, fixed: r.given, rows: 1, once: true}
-	if r.Explain {
-		r.trace = new(Step)
-		f.trace = r.trace
-	}
+	f := frame{certain: r.given, pinned: r.given, fixed: r.given, rows: 1, once: true, trace: r.trace}
 	it := r.newItem(root)
 	r.join(it, &f, r.soleFanout(it, &f))(each)()
 }
