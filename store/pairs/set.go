@@ -109,27 +109,29 @@ func (s Set) Swapped() Set {
 	return s
 }
 
-// Narrow returns the set of a subset of s.In(order): s itself, if that is all of it.
-func (s Set) Narrow(order Order, subset []Pair) Set {
-	if len(subset) == s.Len() {
+// Where returns the pairs that keep accepts, asking once for each, in the
+// given order. It returns s itself if that is all of them.
+func (s Set) Where(order Order, keep func(Pair) bool) Set {
+	return s.unlessSame(order, Filter(s.In(order), keep))
+}
+
+// unlessSame makes a set of a subset or superset of s, keeping s's identity if it can.
+func (s Set) unlessSame(order Order, run []Pair) Set {
+	if len(run) == s.Len() {
 		return s
 	}
-	return NewSet(order, subset)
+	return NewSet(order, run)
 }
 
 // Union returns the pairs that are in either set.
 func (s Set) Union(other Set) Set {
-	if s.Len() < other.Len() {
-		s, other = other, s
-	}
-	if other.sides == nil || s == other {
+	switch {
+	case s.sides == nil:
+		return other
+	case other.sides == nil || s == other:
 		return s
 	}
-	order := s.Order()
-	if merged := Merge(s.In(order), other.In(order)); len(merged) > s.Len() {
-		return NewSet(order, merged)
-	}
-	return s
+	return UnionOf([]Set{s, other})
 }
 
 // Minus returns the pairs of s that are not in other.
@@ -144,5 +146,24 @@ func (s Set) Minus(other Set) Set {
 	if !other.Sorted(order) && other.Len() > s.Len() {
 		order = order.Other()
 	}
-	return s.Narrow(order, Subtract(s.In(order), other.In(order)))
+	return s.unlessSame(order, Subtract(s.In(order), other.In(order)))
+}
+
+// UnionOf returns the pairs that are in any of the sets: the largest set itself, if it has them all.
+func UnionOf(sets []Set) Set {
+	var largest Set
+	for _, s := range sets {
+		if s.Len() > largest.Len() {
+			largest = s
+		}
+	}
+	if len(sets) < 2 {
+		return largest
+	}
+	order := largest.Order()
+	runs := make([][]Pair, len(sets))
+	for i, s := range sets {
+		runs[i] = s.In(order)
+	}
+	return largest.unlessSame(order, MergeAll(runs))
 }
