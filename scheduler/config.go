@@ -95,7 +95,7 @@ func (c Config) Validate() error {
 	); err != nil {
 		return err
 	}
-	if c.Defaults.Autonomy.Exceeds(c.Ceiling) {
+	if c.Defaults.Autonomy.Exceeds(c.ceiling()) {
 		return aboveCeiling(c.Defaults.Autonomy, c.Ceiling)
 	}
 	return nil
@@ -113,11 +113,13 @@ func (c Config) DailyCap() money.USD {
 
 // Autonomy returns the autonomy of a loop that names none.
 func (c Config) Autonomy() loop.Autonomy {
-	if loop.Branch.Exceeds(c.Ceiling) {
+	if loop.Branch.Exceeds(c.ceiling()) {
 		return cmp.Or(c.Defaults.Autonomy, c.Ceiling)
 	}
 	return cmp.Or(c.Defaults.Autonomy, loop.Branch)
 }
+
+func (c Config) ceiling() loop.Autonomy { return cmp.Or(c.Ceiling, loop.Execute) }
 
 // Planning says whether a loop that names no planner plans, and how far ahead.
 type Planning struct {

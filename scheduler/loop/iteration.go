@@ -7,6 +7,7 @@ import (
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/scheduler/step"
 )
 
 // Iteration is one pass through a loop's stages. Research and reality loops use its first fields only.
@@ -115,6 +116,7 @@ const (
 	NotImproved Result = "not-improved" // reverted, since the metric was no better
 	Discarded   Result = "discarded"    // the loop is read_only
 	WorkerError Result = "worker-error"
+	Abandoned   Result = "abandoned" // the loop was cancelled first
 )
 
 // Gate is the gate's answer on a change.
@@ -135,6 +137,11 @@ type Finding struct {
 	Line    int      `json:"line,omitempty" rdf:"line"`
 	// Symbol is the name that was invented or misused, if that is the fault.
 	Symbol string `json:"symbol,omitempty" rdf:"symbol"`
+}
+
+// String is the finding as it goes back to the maker.
+func (f Finding) String() string {
+	return step.Finding{Rule: step.Rule(f.Rule), Path: f.Path, Line: f.Line, Message: f.Message}.String()
 }
 
 // Violation is a refused attempt to change what no loop may change.
@@ -272,6 +279,7 @@ type Step struct {
 	Started   time.Time `json:"started" rdf:"started"`
 	MS        int64     `json:"ms" rdf:"durationMs,keep"`
 	Error     string    `json:"error,omitempty" rdf:"error"`
+	Refusals  []string  `json:"refusals,omitempty" rdf:"stepRefused"`
 	Usage
 }
 

@@ -28,6 +28,8 @@ type Lineage struct {
 	Successor ID            `json:"successor,omitempty" rdf:"successor"` // the next occurrence of a loop that recurs
 	Series    ontology.Term `json:"-" rdf:"inSeries"`
 	Created   time.Time     `json:"created" rdf:"created"`
+	// Due is when this occurrence of a loop that recurs was to begin.
+	Due time.Time `json:"-" rdf:"due"`
 	// Proposed marks a topic that no person has accepted yet. It is never given
 	// a worker, and is left out of the queue and of the intake list.
 	Proposed bool `json:"proposed,omitempty" rdf:"proposed"`
@@ -45,6 +47,8 @@ type Standing struct {
 	Stage   Stage     `json:"stage,omitempty" rdf:"stage"`
 	Iters   int       `json:"iters" rdf:"iters,keep"`
 	Updated time.Time `json:"updated" rdf:"updated"`
+	// Advanced is when the loop last finished a step.
+	Advanced time.Time `json:"advanced,omitzero" rdf:"advanced"`
 	// Unjudged marks a completion that rests on the check alone.
 	Unjudged bool `json:"unjudged,omitempty" rdf:"unjudged"`
 	// Unchanged marks a completion that changed no file.
@@ -105,35 +109,38 @@ type Course struct {
 	Revision int `rdf:"revision,keep"`
 	// Steps counts finished steps, and so numbers the idempotency keys.
 	Steps int `rdf:"stepCount"`
-	// Started is set while a step is in flight, and Interrupted once one was cut short.
-	Started     time.Time `rdf:"stepStarted"`
-	Interrupted bool      `rdf:"interrupted"`
+	// Started is set while a step is in flight.
+	Started time.Time `rdf:"stepStarted"`
 	// Reserved is set while a call is in flight: what it is charged if its cost never arrives.
 	Reserved *money.USD `rdf:"reservedUsd"`
-	// Errors counts worker errors in a row.
-	Errors int `rdf:"errorStreak"`
-	// Advanced is when the loop last finished a step.
-	Advanced time.Time     `rdf:"advanced"`
-	Latest   ontology.Term `rdf:"latestIteration"`
+	// Errors counts worker errors in a row. Fault, once set, stops the loop with WORKER_ERROR.
+	Errors int    `rdf:"errorStreak"`
+	Fault  string `rdf:"workerFault"`
+
+	Latest ontology.Term `rdf:"latestIteration"`
+	// Tab is what has been charged since the last iteration ended; TabUnknown says that it is not all.
+	Tab        money.USD `rdf:"tabUsd"`
+	TabUnknown bool      `rdf:"tabUnknown"`
 
 	// Check is the last run of the check on Tree.
 	Check       *Check `rdf:"standingCheck"`
 	BaselineRed bool   `rdf:"baselineRed"`
 	// Fewest and BestScore are the marks that count as progress when beaten.
-	Fewest    *int    `rdf:"fewestFailures"`
-	BestScore float64 `rdf:"bestScore"`
-	Hint      string  `rdf:"standingHint"`
+	Fewest    *int     `rdf:"fewestFailures"`
+	BestScore *float64 `rdf:"bestScore"`
+	Hint      string   `rdf:"standingHint"`
 	// Ending fingerprints the tree and failures of the last iteration, to notice a stall.
-	Ending  string `rdf:"lastEnding"`
-	Rung    int    `rdf:"ladderRung"`
-	Stalled bool   `rdf:"stalled"`
-	Search  ID     `rdf:"searchLoop"`
+	Ending string `rdf:"lastEnding"`
+	Rung   int    `rdf:"ladderRung"`
+	// Spent is the reason to give up, once the loop has nothing left to try.
+	Spent     Reason `rdf:"gaveUp"`
+	Searching bool   `rdf:"searchDue"`
+	Search    ID     `rdf:"searchLoop"`
 
-	Plan      []PlanStep `rdf:"hasPlanStep"`
-	PlanAt    int        `rdf:"planPosition"` // steps already run
-	Plans     int        `rdf:"planCount"`
-	SkillAt   int        `rdf:"skillPosition"` // skills of the workflow already done
-	Searching bool       `rdf:"searchDue"`
+	Plan    []PlanStep `rdf:"hasPlanStep"`
+	PlanAt  int        `rdf:"planPosition"` // steps already run
+	Plans   int        `rdf:"planCount"`
+	SkillAt int        `rdf:"skillPosition"` // skills of the workflow already done
 	// Closing says that the next stage only winds the loop up.
 	Closing bool `rdf:"closing"`
 }

@@ -1,6 +1,11 @@
 package loop
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gyre-rdf/gyre/scheduler/step"
+	"github.com/gyre-rdf/gyre/scheduler/worker"
+)
 
 // Kind decides a loop's stages.
 type Kind string
@@ -109,33 +114,21 @@ const (
 )
 
 // Role is the part that a worker plays in a call.
-type Role string
-
-// The roles.
-const (
-	RoleMaker   Role = "maker"
-	RoleJudge   Role = "judge"
-	RolePlanner Role = "planner"
-)
+type Role = worker.Role
 
 // Autonomy is how much a loop may touch.
-type Autonomy string
+type Autonomy = step.Autonomy
 
 // The levels of autonomy, from least to most.
 const (
-	ReadOnly Autonomy = "read_only"
-	Propose  Autonomy = "propose"
-	Branch   Autonomy = "branch"
-	Execute  Autonomy = "execute"
+	ReadOnly = step.ReadOnly
+	Propose  = step.Propose
+	Branch   = step.Branch
+	Execute  = step.Execute
 )
 
 // Autonomies lists the levels from least to most.
 func Autonomies() []Autonomy { return []Autonomy{ReadOnly, Propose, Branch, Execute} }
-
-// Exceeds reports whether a allows more than the ceiling does. The empty ceiling allows all.
-func (a Autonomy) Exceeds(ceiling Autonomy) bool {
-	return ceiling != "" && slices.Index(Autonomies(), a) > slices.Index(Autonomies(), ceiling)
-}
 
 // Checker says what weight the judge's verdict has.
 type Checker string

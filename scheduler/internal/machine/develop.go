@@ -1,0 +1,475 @@
+package machine
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/scheduler/step"
+	"github.com/gyre-rdf/gyre/scheduler/worker"
+)
+
+// opening returns the stage that the next iteration begins with. A loop with no
+// worker takes a new snapshot each time, since only someone else can mend it.
+func (m *machine) opening() loop.Stage {
+	switch l := m.l; {
+	case l.Worker == "":
+		return loop.StagePrepare
+	case l.Searching:
+		return loop.StageSearch
+	case l.PlannerHorizon > 0 && l.PlanAt >= len(l.Plan) && m.mayPlan():
+		return loop.StagePlan
+	}
+	return loop.StageAct
+}
+
+func (m *machine) mayPlan() bool { return m.l.PlannerHorizon > 0 && m.l.Plans <= m.l.MaxReplans }
+
+// then goes on with a stage.
+func (m *machine) then(stage loop.Stage) {
+	m.l.Stage = stage
+	m.proceed()
+}
+
+// equip fills in what the effect's stage needs.
+func (m *machine) equip(e *Effect) {
+	l, it := m.l, m.it
+	e.Tree = l.Tree
+	if it.Open() {
+		e.From, e.Tree = it.From, it.To
+	}
+	switch e.Stage {
+	case loop.StageBaseline, loop.StageValidate:
+		e.Command, e.Query = m.Check()
+	case loop.StageMeasure:
+		e.Command = l.MetricCmd
+	case loop.StageHoldout:
+		e.Command = l.HoldoutCmd
+	case loop.StagePlan:
+		m.reserve(e, l.Planner, worker.Planner)
+	case loop.StageAct:
+		if it.Open() {
+			e.Timeout = m.makerTimeLeft()
+		}
+		m.reserve(e, m.Maker(), worker.Maker)
+	case loop.StageJudge:
+		m.reserve(e, l.Judge, worker.Judge)
+	case loop.StageCheckpoint:
+		e.Revert = it.Result == loop.GateRefused || it.Result == loop.NotImproved
+	}
+}
+
+// Maker routes repairs to the frontier worker and small steps to the cheap one, if the loop has both.
+func (s State) Maker() string {
+	l := s.Loop
+	switch planned := s.PlanStep(); {
+	case l.CheapWorker == "" || l.FrontierWorker == "":
+	case s.Iteration.Open():
+		return l.FrontierWorker
+	case planned != nil && planned.Small:
+		return l.CheapWorker
+	}
+	return l.Worker
+}
+
+// PlanStep returns the step of the plan that is being worked on, if any.
+func (s State) PlanStep() *loop.PlanStep {
+	if s.Loop.PlanAt < len(s.Loop.Plan) {
+		return &s.Loop.Plan[s.Loop.PlanAt]
+	}
+	return nil
+}
+
+// Skill returns the skill that is being run, if any.
+func (s State) Skill() *loop.Skill {
+	if s.Loop.SkillAt < len(s.Loop.Skills) {
+		return &s.Loop.Skills[s.Loop.SkillAt]
+	}
+	return nil
+}
+
+// lastLeg reports whether no skill of a workflow comes after the current one.
+func (s State) lastLeg() bool { return s.Loop.SkillAt >= len(s.Loop.Skills)-1 }
+
+// Check returns the command and the query that must hold now. Either may be "".
+func (s State) Check() (command, query string) {
+	if skill := s.Skill(); skill != nil {
+		command = skill.Check
+	}
+	if s.lastLeg() {
+		return cmp.Or(s.Loop.ValidationCmd, command), s.Loop.EndQuery()
+	}
+	return command, ""
+}
+
+func (s State) hasCheck() bool {
+	command, query := s.Check()
+	return command != "" || query != ""
+}
+
+// Target returns what the iteration aims at: the plan's step, or else the failure with most leverage.
+func (s State) Target() string {
+	switch l := s.Loop; {
+	case s.Iteration.Open():
+		return s.Iteration.Target
+	case s.PlanStep() != nil:
+		return s.PlanStep().Text
+	case l.Check != nil && l.Check.Leading != "":
+		return l.Check.Leading
+	case s.Skill() != nil:
+		return "the skill " + s.Skill().Name
+	}
+	return s.Loop.Objective
+}
+
+// Prepared reports that the loop has a place to work.
+type Prepared struct{ Workspace step.Workspace }
+
+func (e Prepared) apply(m *machine) {
+	l, w := m.l, e.Workspace
+	finished := m.finish()
+	l.Name, l.Subdir, l.URL, l.Dir, l.Branch = w.Name, w.Subdir, w.GitRemote, w.Dir, w.Branch
+	l.Base, l.Tree, l.Released = string(w.Base), string(w.Base), false
+	switch {
+	case l.Worker == "":
+		m.begin(finished.Started, l.Tree)
+		m.afterGate()
+	case m.hasCheck():
+		m.then(loop.StageBaseline)
+	default:
+		m.afterBaseline()
+	}
+}
+
+func (m *machine) afterBaseline() {
+	if m.l.MetricCmd != "" {
+		m.then(loop.StageMeasure)
+		return
+	}
+	m.then(loop.StageAct)
+}
+
+// begin opens an iteration on a tree.
+func (m *machine) begin(started time.Time, tree string) {
+	target := m.Target()
+	m.open(started)
+	m.it.Target, m.it.From, m.it.To = target, tree, tree
+	if m.l.Worker != "" {
+		m.it.Strategy = m.Strategy()
+	}
+}
+
+// Searched reports the research loop that the ladder's search rung spawned.
+type Searched struct{ Loop loop.ID }
+
+func (e Searched) apply(m *machine) {
+	m.finish()
+	m.l.Search, m.l.Searching = e.Loop, false
+	m.proceed()
+}
+
+// Called reports a call to the planner, the maker or the judge. A maker's call
+// that failed, other than by its timeout, must have had its changes undone.
+type Called struct {
+	Worker string
+	Call   step.CallResult
+	// Recalled is what went into a maker's prompt.
+	Recalled loop.Recollection
+}
+
+func (e Called) apply(m *machine) {
+	role := worker.Maker
+	switch m.l.Stage {
+	case loop.StagePlan:
+		role = worker.Planner
+	case loop.StageJudge:
+		role = worker.Judge
+	}
+	usage := m.settle(e.Worker, role, e.Call)
+	finished := m.finish()
+	finished.Usage, finished.Refusals = usage, refusals(role, e.Call)
+	m.Facts.Merge(e.Recalled.Facts)
+	if e.Call.Error != nil {
+		finished.Error = e.Call.Error.Message
+	}
+	if m.parked(e.Call) {
+		return
+	}
+	switch role {
+	case worker.Planner:
+		m.planned(e)
+	case worker.Judge:
+		m.judged(e)
+	default:
+		m.acted(e)
+	}
+}
+
+// read decodes a planner's or judge's reply. A failed call and an unreadable reply both count as errors.
+func read[T any](m *machine, e Called, decode func(worker.Reply) (T, error)) (T, bool) {
+	answer, err := decode(e.Call.Reply)
+	if e.Call.Error != nil {
+		err = e.Call.Error
+	}
+	if err != nil {
+		m.Finished.Error = err.Error()
+		m.erred(e.Worker, classOf(e.Call), err.Error())
+		return answer, false
+	}
+	m.l.Errors = 0
+	return answer, true
+}
+
+func (m *machine) planned(e Called) {
+	l := m.l
+	l.PlannerCalls++
+	if steps, ok := read(m, e, worker.Reply.Plan); ok {
+		l.Plan, l.PlanAt = nil, 0
+		l.Plans++
+		for _, s := range steps[:min(len(steps), l.PlannerHorizon)] {
+			l.Plan = append(l.Plan, loop.PlanStep{Text: Clip(s.Description, maxSentence), Small: s.Bulk})
+		}
+	}
+	m.proceed()
+}
+
+func (m *machine) acted(e Called) {
+	l, it, call := m.l, m.it, e.Call
+	if !it.Open() {
+		m.begin(m.Finished.Started, string(call.Before))
+		m.creditSkills(e.Recalled.Skills)
+	}
+	l.WorkerCalls++
+	it.Calls++
+	it.MakerMS += m.Finished.MS
+	it.Makers = union(it.Makers, *m.Finished.Agent)
+	it.Refusals = union(it.Refusals, m.Finished.Refusals...)
+	it.TimedOut = classOf(call) == worker.Timeout
+
+	if call.Error != nil && !it.TimedOut {
+		it.Error = call.Error.Message
+		m.erred(e.Worker, call.Error.Class, call.Error.Message)
+		if it.Calls > 1 {
+			m.repair()
+			return
+		}
+		it.Result, it.Outcome = loop.WorkerError, loop.NotAttempted
+		m.close()
+		m.proceed()
+		return
+	}
+	l.Errors = 0
+	it.To, it.Claim = string(call.Tree), claim(call.Reply)
+	it.Summary = cmp.Or(Line(call.Reply.Text, maxSummary), it.Summary)
+	if len(call.Refused) > 0 {
+		it.Result = loop.Discarded
+	}
+	if it.To != it.From || len(it.Gates) > 0 {
+		m.then(loop.StageGate)
+		return
+	}
+	m.afterGate()
+}
+
+// Gated reports the gate's answer on the iteration's whole change.
+type Gated struct {
+	Result step.GateResult
+	Diff   step.Diff
+}
+
+func (e Gated) apply(m *machine) {
+	m.finish().Host = e.Result.Host
+	m.recordGate(e.Result, e.Diff)
+	if e.Result.Merge {
+		m.afterGate()
+		return
+	}
+	m.repair()
+}
+
+func (m *machine) afterGate() {
+	if m.hasCheck() {
+		m.then(loop.StageValidate)
+		return
+	}
+	m.it.Outcome = loop.NotAttempted
+	m.afterCheck()
+}
+
+// Checked reports a run of the check, the metric or the holdout.
+type Checked struct{ Result step.ValidateResult }
+
+func (e Checked) apply(m *machine) {
+	m.finish().Host = e.Result.Host
+	l, it := m.l, m.it
+	switch l.Stage {
+	case loop.StageBaseline:
+		l.Check = m.recordCheck(e.Result, l.ID.Term(), l.Tree)
+		if l.BaselineRed = !l.Check.Green; l.BaselineRed {
+			l.Fewest = new(l.Check.Count())
+		}
+		m.afterBaseline()
+	case loop.StageMeasure:
+		m.measured(e.Result)
+	case loop.StageHoldout:
+		it.Holdout = checkOf(e.Result)
+		it.Holdout.Failures, it.Holdout.Leading = nil, "" // they would reach makers through memory
+		m.afterHoldout()
+	default:
+		m.validated(e.Result)
+	}
+}
+
+func (m *machine) validated(result step.ValidateResult) {
+	it := m.it
+	run := m.recordCheck(result, it.ID, it.To)
+	it.Resolved = m.resolvedBy(run)
+	it.Check, it.Failures = run, run.Failures
+	switch {
+	case !run.Green:
+		m.repair()
+		return
+	case it.Calls > 1:
+		it.Outcome = loop.PassedRepaired
+	default:
+		it.Outcome = loop.PassedClean
+	}
+	m.afterCheck()
+}
+
+// repair sends blockers or failures back to the maker, or else names why it cannot.
+func (m *machine) repair() {
+	l, it := m.l, m.it
+	if l.Worker != "" && l.Fault == "" && it.Result != loop.Discarded {
+		if it.Exit = m.exit(); it.Exit == "" {
+			m.then(loop.StageAct)
+			return
+		}
+	}
+	if len(it.Blockers()) > 0 {
+		it.Result, it.Outcome = loop.GateRefused, loop.NotAttempted
+		it.Check, it.Failures, it.Resolved = nil, nil, nil
+		m.then(loop.StageLearn)
+		return
+	}
+	it.Outcome = loop.OutOfRounds
+	m.afterCheck()
+}
+
+// exit returns "" if there may be another repair. The maker's calls share the
+// iteration's time, and a repair is not begun with less than an equal slice of it.
+func (m *machine) exit() loop.Exit {
+	l, left := m.l, m.makerTimeLeft()
+	out, _ := m.exhausted(true)
+	switch {
+	case m.it.TimedOut:
+		return loop.ExitBudget
+	case m.it.Calls > l.MaxRounds:
+		return loop.ExitRounds
+	case left <= 0 || out != "":
+		return loop.ExitBudget
+	case left < seconds(l.TimeoutS)/time.Duration(1+l.MaxRounds):
+		return loop.ExitStarved
+	}
+	return ""
+}
+
+func (m *machine) makerTimeLeft() time.Duration {
+	return max(0, seconds(m.l.TimeoutS)-time.Duration(m.it.MakerMS)*time.Millisecond)
+}
+
+func (m *machine) afterCheck() {
+	if m.l.MetricCmd != "" && (m.it.To != m.it.From || m.l.Worker == "") {
+		m.then(loop.StageMeasure)
+		return
+	}
+	m.keep()
+}
+
+// measured keeps a change only if the number improved, and not at the price of a green check.
+func (m *machine) measured(result step.ValidateResult) {
+	l, it := m.l, m.it
+	var value *float64
+	if result.Green {
+		value = result.Metric
+	} else {
+		m.Finished.Error = result.Summary
+	}
+	if !it.Open() {
+		l.Metric = value
+		m.then(loop.StageAct)
+		return
+	}
+	it.Metric = value
+	better := value != nil && (l.Metric == nil || l.MetricGoal.Better(*value, *l.Metric))
+	broke := it.Check != nil && !it.Check.Green && l.Check != nil && l.Check.Green
+	if l.Worker != "" && (!better || broke) {
+		it.Result, it.Resolved = loop.NotImproved, nil
+		m.then(loop.StageLearn)
+		return
+	}
+	l.Metric, it.Progress = value, better
+	m.keep()
+}
+
+// keep makes the iteration's tree the loop's.
+func (m *machine) keep() {
+	l, it := m.l, m.it
+	l.Tree = it.To
+	if it.Result == "" {
+		it.Result = loop.Kept
+		if it.To == it.From {
+			it.Result = loop.NoChange
+		}
+	}
+	if l.HoldoutCmd != "" && m.candidate() {
+		m.then(loop.StageHoldout)
+		return
+	}
+	m.afterHoldout()
+}
+
+// Learned reports what memory took from the iteration.
+type Learned struct{ Facts record.Change }
+
+func (e Learned) apply(m *machine) {
+	m.finish()
+	m.Facts.Merge(e.Facts)
+	m.then(loop.StageCheckpoint)
+}
+
+// Checkpointed reports that the iteration's tree was made durable, or reverted.
+type Checkpointed struct{ Commit string }
+
+func (e Checkpointed) apply(m *machine) {
+	m.finish()
+	l, it := m.l, m.it
+	it.Commit = e.Commit
+	if m.stands() {
+		l.Check = it.Check
+	}
+	m.close()
+	switch {
+	case !it.Achieved:
+		m.climb()
+		m.then(loop.StageAct)
+	case m.mayMerge():
+		m.then(loop.StageMerge)
+	default:
+		m.complete("")
+	}
+}
+
+// Merged reports an auto-merge. Refusal says why it did not happen, if it did not.
+type Merged struct{ Refusal string }
+
+func (e Merged) apply(m *machine) {
+	m.finish().Error = e.Refusal
+	if e.Refusal != "" {
+		m.complete("it was not merged: " + e.Refusal)
+		return
+	}
+	m.l.Decision = &loop.Decision{Accepted: true, By: "auto-merge", At: m.w.Now}
+	m.complete("it was merged into the working tree")
+}

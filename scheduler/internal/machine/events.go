@@ -1,0 +1,167 @@
+package machine
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/scheduler/step"
+)
+
+// Event is something that happened to a loop. Only the holder of the loop's lease may report one.
+type Event interface{ apply(*machine) }
+
+// Start begins a drive.
+type Start struct {
+	// Outside marks a single step by an outside agent, who may address a loop that waits on a person.
+	Outside bool
+}
+
+func (e Start) apply(m *machine) {
+	m.recover()
+	switch l := m.l; {
+	case l.Status.Final(), l.Decision != nil:
+	case l.Status == loop.Stopped && (l.Reason == loop.ReasonHardStop || l.Reason == loop.ReasonNoSources):
+		m.proceed()
+	case l.Status == loop.Stopped, l.Status == loop.Paused, l.WaitingOn == loop.WaitPerson && !e.Outside:
+		if m.w.Cancel {
+			m.cancel("")
+		}
+	default:
+		m.proceed()
+	}
+}
+
+// recover deals with a step that a dead driver left in flight. The step stays next, under the same key.
+func (m *machine) recover() {
+	if m.l.Reserved != nil {
+		m.forfeit()
+	}
+	m.l.Started = time.Time{}
+	if m.l.Status == loop.Running {
+		m.stand(loop.Pending, "", "")
+	}
+}
+
+// Cancel ends for good a loop that no one is driving.
+type Cancel struct {
+	Detail string
+	Facts  record.Change
+}
+
+func (e Cancel) apply(m *machine) {
+	m.recover()
+	m.Facts = e.Facts
+	if !m.l.Status.Final() {
+		m.cancel(e.Detail)
+	}
+}
+
+func (m *machine) cancel(detail string) {
+	if m.it.Open() {
+		if m.l.Autonomy == loop.Execute {
+			detail = cmp.Or(detail, "cancelled in mid-iteration; the maker's last edits are still in the working tree")
+		}
+		m.it.Result, m.it.Outcome = cmp.Or(m.it.Result, loop.Abandoned), cmp.Or(m.it.Outcome, loop.NotAttempted)
+		m.close()
+	}
+	m.stand(loop.Cancelled, loop.ReasonCancelled, detail)
+}
+
+// Pause sets aside a live loop that no one is driving.
+type Pause struct{}
+
+func (Pause) apply(m *machine) {
+	m.recover()
+	if m.l.Status.Live() && m.l.WaitingOn != loop.WaitPerson {
+		m.pause()
+	}
+}
+
+// pause keeps NotBefore, so that pausing and resuming skips no wait.
+func (m *machine) pause() {
+	on, until := m.l.WaitingOn, m.l.NotBefore
+	m.stand(loop.Paused, loop.ReasonPaused, "paused; resume it to go on")
+	if !until.IsZero() {
+		m.l.WaitingOn, m.l.NotBefore = on, until
+	}
+}
+
+// Resume gives a loop new limits and, if it had given up, a fresh ladder.
+type Resume struct{ Limits loop.Limits }
+
+func (e Resume) apply(m *machine) {
+	m.recover()
+	l := m.l
+	l.Limits, l.Errors, l.Fault, l.Silent = e.Limits, 0, "", ""
+	if l.Spent != "" {
+		l.Spent, l.Rung, l.Ending = "", 0, ""
+	}
+	if (l.Status == loop.Paused || l.Status == loop.Stopped) && !m.early() {
+		m.stand(loop.Pending, "", "")
+	}
+}
+
+// Adopt accepts a proposed topic, which may then use a worker.
+type Adopt struct {
+	Worker string
+	Facts  record.Change
+}
+
+func (e Adopt) apply(m *machine) {
+	m.Facts = e.Facts
+	if m.l.Proposed {
+		m.l.Proposed, m.l.Worker = false, e.Worker
+	}
+}
+
+// Decide records a person's decision on a loop's work. A live loop ends with it.
+type Decide struct {
+	Accepted bool
+	By       string
+}
+
+func (e Decide) apply(m *machine) {
+	m.recover()
+	l := m.l
+	l.Decision, l.Released = &loop.Decision{Accepted: e.Accepted, By: e.By, At: m.w.Now}, l.Name != ""
+	switch {
+	case !l.Status.Live():
+	case e.Accepted:
+		m.stand(loop.Completed, l.Reason, "accepted by a person")
+	default:
+		m.cancel("rejected by a person")
+	}
+}
+
+// Released reports that the loop's private working tree was removed.
+type Released struct{}
+
+func (Released) apply(m *machine) { m.l.Released = true }
+
+// Interrupted reports that the step in flight was cut short. It stays next, under the same key.
+type Interrupted struct {
+	// Call is what a call in flight had used, as far as that is known.
+	Call step.CallResult
+}
+
+func (e Interrupted) apply(m *machine) {
+	m.abandonCall(e.Call)
+	m.stopClock()
+	if !m.signalled() {
+		m.stand(loop.Pending, loop.ReasonPaused, "interrupted; drive it again to go on")
+	}
+}
+
+// Failed reports that the step in flight could not be done at all.
+type Failed struct {
+	Message string
+	Call    step.CallResult // as in Interrupted
+}
+
+func (e Failed) apply(m *machine) {
+	m.abandonCall(e.Call)
+	m.finish().Error = e.Message
+	m.stand(loop.Stopped, loop.ReasonWorkerError, "the "+string(cmp.Or(m.l.Stage, "next"))+" step failed: "+e.Message)
+}

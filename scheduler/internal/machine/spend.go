@@ -1,0 +1,162 @@
+package machine
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/money"
+	"github.com/gyre-rdf/gyre/scheduler/step"
+	"github.com/gyre-rdf/gyre/scheduler/worker"
+)
+
+const (
+	// maxErrors in a row stop a loop.
+	maxErrors = 3
+	// defaultPark is the wait after a rate limit that names no reset, and minPark the least after one that does.
+	defaultPark = time.Minute
+	minPark     = time.Second
+)
+
+// reserve makes e a call: it caps the call at what is left, and charges the
+// loop's dearest call so far, so that a crash cannot lose the spend.
+func (m *machine) reserve(e *Effect, name string, role loop.Role) {
+	l := m.l
+	e.Worker, e.Role, e.MaxCost = name, role, l.MaxCost.Sub(l.Charged)
+	for _, pool := range m.w.Pools {
+		left := pool.Cap.Sub(pool.Spent)
+		if share := left.Share(max(1, pool.Sharers)); share.Sign() > 0 {
+			left = share
+		}
+		if left.Cmp(e.MaxCost) < 0 {
+			e.MaxCost = left
+		}
+	}
+	if l.MaxTimeS > 0 {
+		e.Timeout = min(e.Timeout, m.timeLeft())
+	}
+	l.Reserved = new(l.Dearest)
+	l.Unconfirmed = l.Unconfirmed.Add(l.Dearest)
+	m.charge(l.Dearest)
+}
+
+func (m *machine) charge(amount money.USD) {
+	m.l.Charged, m.l.Tab, m.Charge = m.l.Charged.Add(amount), m.l.Tab.Add(amount), m.Charge.Add(amount)
+}
+
+// confirm replaces the reservation with the call's real cost.
+func (m *machine) confirm(cost money.USD) {
+	l := m.l
+	reserved := *l.Reserved
+	l.Reserved, l.Unconfirmed = nil, l.Unconfirmed.Sub(reserved)
+	m.charge(cost.Sub(reserved))
+	if Day(l.Started) != Day(m.w.Now) {
+		m.Charge = m.Charge.Add(reserved) // the reservation is on another day's ledger
+	}
+	if cost.Cmp(l.Dearest) > 0 {
+		l.Dearest = cost
+	}
+}
+
+// Day names the UTC day whose ledger is charged at a time.
+func Day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+
+// forfeit leaves the reservation standing, for a call whose cost never arrived.
+func (m *machine) forfeit() {
+	m.l.TabUnknown = m.l.TabUnknown || m.l.Reserved.IsZero()
+	m.l.Reserved = nil
+	m.l.LostCalls++
+}
+
+// abandonCall accounts for a call that was cut short, if one was in flight.
+func (m *machine) abandonCall(call step.CallResult) {
+	if m.l.Reserved == nil {
+		return
+	}
+	usage := call.Reply.Usage
+	m.l.Tokens += usage.Total()
+	if usage.Cost == nil {
+		m.forfeit()
+		return
+	}
+	m.confirm(*usage.Cost)
+}
+
+// settle accounts for a call that returned. It must run before the step's clock is stopped.
+func (m *machine) settle(name string, role loop.Role, call step.CallResult) loop.Usage {
+	l, usage := m.l, call.Reply.Usage
+	l.Tokens += usage.Total()
+	switch class := classOf(call); {
+	case usage.Cost != nil:
+		m.confirm(*usage.Cost)
+		if role == worker.Judge {
+			l.JudgeCost = l.JudgeCost.Add(*usage.Cost)
+		}
+	case class == worker.RateLimited, class == worker.Auth:
+		m.confirm(money.USD{})
+	case class == worker.Other, class == worker.Timeout && !l.Reserved.IsZero():
+		m.forfeit()
+	default:
+		m.confirm(money.USD{})
+		l.UnmeteredCalls++
+		l.TabUnknown, l.Silent = true, name
+		if class == "" && call.Metering != worker.Optional {
+			l.Fault = fmt.Sprintf("the worker %s reported no cost, and no price is configured for the model %q; "+
+				"add one, or set unmetered = true, and resume", name, usage.Model)
+		}
+	}
+	return loop.Usage{
+		Role: role, Agent: new(loop.NewAgent(name, usage.Model, call.Family)), Cost: usage.Cost,
+		InputTokens: usage.Total() - usage.Output, OutputTokens: usage.Output,
+		Transcript: call.Transcript.Blob, Host: call.Host,
+	}
+}
+
+func classOf(call step.CallResult) worker.ErrorClass {
+	if call.Error == nil {
+		return ""
+	}
+	return call.Error.Class
+}
+
+// parked parks the loop if a call met a rate limit. Such a call is not counted.
+func (m *machine) parked(call step.CallResult) bool {
+	if classOf(call) != worker.RateLimited {
+		return false
+	}
+	until := call.Error.ResetAt
+	if until.IsZero() {
+		until = m.w.Now.Add(defaultPark)
+	} else if soonest := m.w.Now.Add(minPark); until.Before(soonest) {
+		until = soonest
+	}
+	m.park(until)
+	m.signalled()
+	return true
+}
+
+// erred counts a worker's error. An auth error stops the loop at its next call, and so does the third in a row.
+func (m *machine) erred(name string, class worker.ErrorClass, message string) {
+	m.l.Errors++
+	switch {
+	case class == worker.Auth:
+		m.l.Fault = fmt.Sprintf("the worker %s was not let in: %s; mend its login or key, and resume", name, message)
+	case m.l.Errors >= maxErrors:
+		m.l.Fault = fmt.Sprintf("%d worker errors in a row, the last from %s: %s", m.l.Errors, name, message)
+	}
+}
+
+// showCost keeps the shown costs in step with the charged ones. Unknown is never shown as 0.
+func (m *machine) showCost() {
+	l := m.l
+	l.Cost = nil
+	if l.UnmeteredCalls == 0 && (l.LostCalls == 0 || !l.Charged.IsZero()) {
+		l.Cost = new(l.Charged)
+	}
+	if m.it.Open() {
+		m.it.Cost = nil
+		if !l.TabUnknown {
+			m.it.Cost = new(l.Tab)
+		}
+	}
+}
