@@ -1,6 +1,8 @@
 package ontology
 
 import (
+	"runtime"
+	"slices"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
@@ -27,7 +29,7 @@ type Dictionary struct {
 }
 
 // fixedSlots is a table of the vocabulary alone, laid out as Dictionary.slots.
-var fixedSlots = func() (slots [512]uint64) {
+var fixedSlots = func() (slots [1024]uint64) {
 	for i, t := range vocabulary {
 		place(slots[:], uint64(Hash(t))<<32|uint64(i+1))
 	}
@@ -75,10 +77,14 @@ func (d *Dictionary) Term(id ID) Term {
 }
 
 // Lookup returns a term's ID, or 0 if it was never added.
-func (d *Dictionary) Lookup(t Term) ID {
-	hash := Hash(t)
+func (d *Dictionary) Lookup(t Term) ID { return d.lookup(t, Hash(t)) }
+
+func (d *Dictionary) lookup(t Term, hash uint32) ID {
 	if id := d.find(d.slots, t, hash); id != 0 {
 		return id
+	}
+	if len(t) < 2 || t[0] != '<' {
+		return 0
 	}
 	return d.find(fixedSlots[:], t, hash)
 }
@@ -106,16 +112,36 @@ func (d *Dictionary) InternIf(t Term, accept func(Term) bool) ID {
 		return 0
 	}
 	hash := Hash(t)
-	if id := d.find(d.slots, t, hash); id != 0 {
+	if id := d.lookup(t, hash); id != 0 || accept != nil && !accept(t) {
 		return id
-	}
-	if id := d.find(fixedSlots[:], t, hash); id != 0 {
-		return id
-	}
-	if accept != nil && !accept(t) {
-		return 0
 	}
 	return d.add(t, hash)
+}
+
+// InternAll appends the IDs that Intern would return for the terms. In a large
+// dictionary it is much faster, since it waits for many slots' memory at once.
+func (d *Dictionary) InternAll(ids []ID, terms []Term) []ID {
+	var hashes [32]uint32
+	for group := range slices.Chunk(terms, len(hashes)) {
+		for i, t := range group {
+			hashes[i] = Hash(t)
+		}
+		if len(d.slots) > 0 {
+			var touched uint64
+			for _, hash := range hashes[:len(group)] {
+				touched += d.slots[hash&uint32(len(d.slots)-1)]
+			}
+			runtime.KeepAlive(touched)
+		}
+		for i, t := range group {
+			id := d.lookup(t, hashes[i])
+			if id == 0 && t != "" {
+				id = d.add(t, hashes[i])
+			}
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
 
 // InternBytes is Intern for a term's spelling in a buffer that the caller keeps.
@@ -173,6 +199,7 @@ func (d *Dictionary) keep(t Term) span {
 func (d *Dictionary) number(side int, s span) ID {
 	if 2*(len(d.spans[0])+len(d.spans[1])) >= len(d.slots) {
 		grown := make([]uint64, max(16, 2*len(d.slots)))
+		clear(grown) // a fresh page that is read before it is written faults twice
 		for _, e := range d.slots {
 			if e != 0 {
 				place(grown, e)
@@ -184,6 +211,10 @@ func (d *Dictionary) number(side int, s span) ID {
 	if side == 1 {
 		id = literal
 	}
-	d.spans[side] = append(d.spans[side], s)
+	spans := d.spans[side]
+	if len(spans) == cap(spans) && len(spans) < 1<<22 {
+		spans = slices.Grow(spans, len(spans)) // append alone would copy five times as much
+	}
+	d.spans[side] = append(spans, s)
 	return id
 }

@@ -18,6 +18,7 @@ type document struct {
 
 	// resources and literals translate the IDs of the block being merged.
 	resources, literals []ontology.ID
+	waiting             []ontology.Term
 
 	merging sync.WaitGroup
 	spare   *block // the one that swap is merging
@@ -39,17 +40,8 @@ func newDocument(batch *ontology.Batch, opts Options) *document {
 // merge renumbers a block's quads for the batch. New terms keep their order.
 func (d *document) merge(b *block) {
 	resources, literals := b.terms.Limits()
-	d.resources, d.literals = d.resources[:ontology.FirstFreeID], d.literals[:0]
-	for id := ontology.FirstFreeID; id < resources; id++ {
-		if t := b.terms.Term(id); t.IsBlank() {
-			d.resources = append(d.resources, d.blanks.id(&d.batch.Terms, t))
-		} else {
-			d.resources = append(d.resources, d.batch.Terms.Intern(t))
-		}
-	}
-	for id := ontology.LiteralBit; id < literals; id++ {
-		d.literals = append(d.literals, d.batch.Terms.Intern(b.terms.Term(id)))
-	}
+	d.resources = d.translate(d.resources[:ontology.FirstFreeID], b, ontology.FirstFreeID, resources)
+	d.literals = d.translate(d.literals[:0], b, ontology.LiteralBit, literals)
 
 	triples := make([]ontology.IDTriple, len(b.triples))
 	sides := [2][]ontology.ID{d.resources, d.literals}
@@ -63,6 +55,22 @@ func (d *document) merge(b *block) {
 		}
 		run = next
 	}
+}
+
+// translate appends the batch's IDs for a range of a block's.
+func (d *document) translate(ids []ontology.ID, b *block, from, to ontology.ID) []ontology.ID {
+	terms := d.waiting[:0]
+	for id := from; id < to; id++ {
+		t := b.terms.Term(id)
+		if !t.IsBlank() {
+			terms = append(terms, t)
+			continue
+		}
+		ids, terms = d.batch.Terms.InternAll(ids, terms), terms[:0]
+		ids = append(ids, d.blanks.id(&d.batch.Terms, t))
+	}
+	d.waiting = terms
+	return d.batch.Terms.InternAll(ids, terms)
 }
 
 // swap merges a block in the background and returns an empty one.

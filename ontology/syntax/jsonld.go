@@ -46,7 +46,7 @@ func readJSONLD(doc *document, src io.Reader) error {
 	for prefix, definition := range context {
 		namespace, _ := definition.(string)
 		if lexer.IsPrefix(prefix) && iriProblem(namespace) == "" && strings.ContainsAny(namespace[len(namespace)-1:], "/#:") {
-			doc.prefixes[prefix] = namespace
+			doc.prefixes[prefix] = unshield(namespace)
 		}
 	}
 	return nil
@@ -72,7 +72,7 @@ func expand(tree any, doc *document) (nodes []any, err error) {
 	if _, isAddress := tree.(string); isAddress {
 		return nil, errors.New("a document must be an object or an array")
 	}
-	options := ld.NewJsonLdOptions(doc.Base)
+	options := ld.NewJsonLdOptions(shield(doc.Base))
 	options.DocumentLoader, loader.name = &loader, doc.Name
 	return ld.NewJsonLdProcessor().Expand(tree, options)
 }
@@ -88,6 +88,7 @@ type contextLoader struct {
 const maxContextLoads = 100_000
 
 func (l *contextLoader) LoadDocument(address string) (*ld.RemoteDocument, error) {
+	address = unshield(address)
 	folder, _ := iri.Resolve(l.base, "./")
 	escaped, local := strings.CutPrefix(address, folder)
 	path, err := url.PathUnescape(escaped)
@@ -145,10 +146,23 @@ func decodeJSON(name string, r io.Reader) (any, []byte, error) {
 	return tree, data, nil
 }
 
-// settle turns numbers into the float64 that the library expects, except for
-// integers, which that could round. It reports false if nesting is too deep.
+// shield protects a string's own percent signs. The library resolves IRIs with
+// net/url, which percent-encodes accents and other scripts; unshield then undoes both.
+func shield(text string) string { return strings.ReplaceAll(text, "%", "%25") }
+
+func unshield(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// settle shields strings, and turns numbers into the float64 that the library
+// expects, except for integers that it could round. It reports false if nesting is too deep.
 func settle(value *any, depth int) bool {
 	switch v := (*value).(type) {
+	case string:
+		*value = shield(v)
 	case json.Number:
 		if strings.ContainsAny(string(v), ".eE") || len(v) <= 15 {
 			*value, _ = v.Float64() // too large is infinite, as in xsd:double
@@ -160,12 +174,14 @@ func settle(value *any, depth int) bool {
 			}
 		}
 	case jsonObject:
+		settled := make(jsonObject, len(v))
 		for key, member := range v {
 			if depth >= MaxDepth || !settle(&member, depth+1) {
 				return false
 			}
-			v[key] = member
+			settled[shield(key)] = member
 		}
+		*value = settled
 	}
 	return true
 }

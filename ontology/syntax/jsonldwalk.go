@@ -65,7 +65,7 @@ func (w *jsonLDWalker) object(item any) ontology.ID {
 	if value, ok := object["@value"]; ok {
 		datatype, _ := object["@type"].(string)
 		lang, _ := object["@language"].(string)
-		return w.value(value, lang, datatype)
+		return w.value(value, lang, unshield(datatype))
 	}
 	if items, ok := object["@list"]; ok {
 		return w.list(asArray(items))
@@ -148,12 +148,12 @@ func (w *jsonLDWalker) resource(id any) ontology.ID {
 }
 
 func (w *jsonLDWalker) named(name string) ontology.ID {
-	return w.terms.InternIf(ontology.IRI(name), isValid)
+	return w.terms.InternIf(ontology.IRI(unshield(name)), isValid)
 }
 
 func (w *jsonLDWalker) value(value any, lang, datatypeIRI string) ontology.ID {
 	if datatypeIRI == "@json" {
-		return w.literal(canonicalJSON(value), "", rdfJSON)
+		return w.literal(unshield(canonicalJSON(value)), "", rdfJSON)
 	}
 	if lang != "" && !lexer.IsLangTag(lang) || datatypeIRI != "" && iriProblem(datatypeIRI) != "" {
 		return 0
@@ -171,7 +171,7 @@ func nativeLiteral(value any, asDouble bool) (string, ontology.Term) {
 	var number float64
 	switch v := value.(type) {
 	case string:
-		return v, ontology.XSDString
+		return unshield(v), ontology.XSDString
 	case bool:
 		return strconv.FormatBool(v), ontology.XSDBoolean
 	case float64:

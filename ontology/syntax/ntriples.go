@@ -30,13 +30,15 @@ func (p *lineParser) reset(name, text string, quads bool) {
 func (p *lineParser) parse() error {
 	text := p.text
 	var subject, graph recent
+	var following [64]recent // by the previous line's predicate
+	predicate := &following[0]
 	for i := 0; i < len(text); p.lines++ {
 		p.lineStart = i
 		if i = p.skipBlanks(i); p.atLineEnd(i) {
 			i = p.nextLine(i)
 			continue
 		}
-		var predicate, object, in ontology.ID
+		var object, in ontology.ID
 		var err error
 		if i, err = p.resource(&subject, i, "a subject (an IRI or a blank node)"); err != nil {
 			return err
@@ -44,7 +46,8 @@ func (p *lineParser) parse() error {
 		if p.at(i) != '<' {
 			return p.unexpected(i, "a predicate (an IRI)")
 		}
-		if predicate, i, err = p.term(i, "a predicate (an IRI)"); err != nil {
+		predicate = &following[int(predicate.id)%len(following)]
+		if i, err = p.resource(predicate, i, "a predicate (an IRI)"); err != nil {
 			return err
 		}
 		if object, i, err = p.term(i, "an object (an IRI, a blank node or a literal)"); err != nil {
@@ -63,7 +66,7 @@ func (p *lineParser) parse() error {
 			return p.unexpected(i, "the end of the line")
 		}
 		p.enter(in)
-		p.add(subject.id, predicate, object)
+		p.add(subject.id, predicate.id, object)
 		i = p.nextLine(i)
 	}
 	return nil
@@ -77,7 +80,7 @@ func (p *lineParser) at(i int) byte {
 }
 
 func (p *lineParser) skipBlanks(i int) int {
-	for i < len(p.text) && (p.text[i] == ' ' || p.text[i] == '\t') {
+	for text := p.text; i < len(text) && (text[i] == ' ' || text[i] == '\t'); {
 		i++
 	}
 	return i
@@ -98,7 +101,7 @@ func (p *lineParser) nextLine(i int) int {
 	return i + 1
 }
 
-// recent is the term that the last line had in some position, and probably the next has too.
+// recent is the term that was last seen in some position, and will probably be seen there next.
 type recent struct {
 	id      ontology.ID
 	written string // with the blanks that follow

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/piprate/json-gold/ld"
+
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/ontology/syntax"
@@ -110,6 +112,8 @@ func TestJSONLDSuite(t *testing.T) {
 			t.Errorf("%s passes, but is listed as failing: %s", test.ID, reason)
 		case err == nil:
 			passed++
+		case libraryPasses(t, filepath.Join(dir, test.Input), opts.Base, expected):
+			t.Errorf("%s fails, though json-gold by itself passes it: %v", test.ID, err)
 		}
 	}
 	t.Logf("%d tests: %d pass, %d fail, %d do not apply", len(manifest.Sequence), passed, len(jsonLDFailures), optional)
@@ -118,12 +122,32 @@ func TestJSONLDSuite(t *testing.T) {
 	}
 }
 
+type noLoader struct{}
+
+func (noLoader) LoadDocument(string) (*ld.RemoteDocument, error) { return nil, os.ErrNotExist }
+
+// libraryPasses runs a test through json-gold's own conversion. Without an expected file, that must fail.
+func libraryPasses(t *testing.T, path, base, expected string) bool {
+	tree, err := ld.DocumentFromReader(strings.NewReader(readText(t, path)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	options := ld.NewJsonLdOptions(base)
+	options.Format, options.DocumentLoader = "application/n-quads", noLoader{}
+	result, err := ld.NewJsonLdProcessor().ToRDF(tree, options)
+	if err != nil || expected == "" {
+		return err != nil && expected == ""
+	}
+	got, err := parse(result.(string), syntax.Options{})
+	return err == nil && rdftest.Isomorphic(rdftest.ReadFile(t, expected, syntax.Options{}), got)
+}
+
 // jsonLDFailures gives the reason for each test that fails. All arise inside
 // json-gold's expansion, or are passed on by it.
 var jsonLDFailures = func() map[string]string {
 	failures := map[string]string{}
 	for reason, tests := range map[string]string{
-		"json-gold resolves against unusual bases differently from RFC 3986": "0122 0123 0124 0125 0128 0130 0131 0132 li11 li12",
+		"json-gold resolves against unusual bases differently from RFC 3986": "0122 0123 0124 0125 0128 0130 0131 0132 li11",
 		"json-gold resolves a context's address against @base":               "c031",
 		"json-gold accepts this invalid document":                            "c033 e123 ec02 er52 er54 er56 pr28",
 		"json-gold ignores a scoped context under @nest":                     "c037 c038",

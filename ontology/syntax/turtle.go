@@ -25,7 +25,7 @@ type turtleParser struct {
 	err  error
 
 	tok   lexer.Token
-	known ontology.ID // of tok, if it is an IRI that the block has
+	known ontology.ID // of tok, if it is an absolute IRI without escapes
 
 	base       string
 	graph      ontology.Term // kept as text, since IDs last only as long as a block
@@ -59,10 +59,15 @@ func (p *turtleParser) next() {
 		return
 	}
 	p.known = 0
-	if ahead := p.lex.Ahead(); ahead != "" && ahead[0] == '<' {
-		n := strings.IndexByte(ahead, '>') + 1
-		if p.known = p.terms.Lookup(ontology.Term(ahead[:n])); p.known != 0 {
-			p.lex.TakeIRI(&p.tok, n)
+	switch ahead := p.lex.Ahead(); {
+	case ahead == "":
+	case ahead[0] == ';' || ahead[0] == ',':
+		p.lex.Take(&p.tok, lexer.Punct, ahead[:1], ahead[:1])
+		return
+	case ahead[0] == '<':
+		raw := ahead[:strings.IndexByte(ahead, '>')+1]
+		if p.known = p.terms.InternIf(ontology.Term(raw), isValid); p.known != 0 {
+			p.lex.Take(&p.tok, lexer.IRI, raw, raw[1:len(raw)-1])
 			return
 		}
 	}

@@ -10,24 +10,31 @@ import (
 	"unicode/utf8"
 )
 
-var plain = func() (table [256]bool) {
+// plain has 1 for each ASCII character that an IRI can hold.
+var plain = func() (table [256]uint8) {
 	for c := '!'; c < utf8.RuneSelf; c++ {
-		table[c] = !strings.ContainsRune("<>\"{}|^`\\", c)
+		if !strings.ContainsRune("<>\"{}|^`\\", c) {
+			table[c] = 1
+		}
 	}
 	return table
 }()
 
 // Allows reports whether RDF's syntaxes let an IRI hold r.
-func Allows(r rune) bool { return r >= utf8.RuneSelf || r >= 0 && plain[r] }
+func Allows(r rune) bool { return r >= utf8.RuneSelf || r >= 0 && plain[r] != 0 }
 
 // PlainPrefix returns the length of the run of allowed ASCII characters that begins s.
 func PlainPrefix(s string) int {
-	for i := range len(s) {
-		if !plain[s[i]] {
-			return i
-		}
+	rest := s
+	for len(rest) >= 8 && plain[rest[0]]&plain[rest[1]]&plain[rest[2]]&plain[rest[3]]&
+		plain[rest[4]]&plain[rest[5]]&plain[rest[6]]&plain[rest[7]] != 0 {
+		rest = rest[8:]
 	}
-	return len(s)
+	i := len(s) - len(rest)
+	for i < len(s) && plain[s[i]] != 0 {
+		i++
+	}
+	return i
 }
 
 // IndexInvalid returns the offset of the first byte that an IRI cannot hold, or -1.

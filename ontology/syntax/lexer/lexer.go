@@ -112,18 +112,17 @@ func (l *Lexer) Next(tok *Token) error {
 }
 
 // Ahead skips white space and returns the input in hand, which may stop
-// anywhere. With TakeIRI, it lets a parser take an IRI that it has seen
-// before without having it checked again.
+// anywhere. With Take, it lets a parser pass over text that it knows, such
+// as an IRI that it has seen before, without having it checked again.
 func (l *Lexer) Ahead() string {
 	l.skipSpace()
 	return l.window[l.pos:]
 }
 
-// TakeIRI makes a token of the first n bytes of what Ahead returned.
-func (l *Lexer) TakeIRI(tok *Token, n int) {
-	raw := l.window[l.pos : l.pos+n]
-	tok.Kind, tok.Offset, tok.Raw, tok.Text = IRI, l.offset+l.pos, raw, raw[1:n-1]
-	l.pos += n
+// Take makes a token of raw, which begins what Ahead returned.
+func (l *Lexer) Take(tok *Token, kind Kind, raw, text string) {
+	tok.Kind, tok.Offset, tok.Raw, tok.Text = kind, l.offset+l.pos, raw, text
+	l.pos += len(raw)
 }
 
 // MoveTo makes a text's next token the one at or after an offset.

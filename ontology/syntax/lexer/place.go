@@ -19,13 +19,12 @@ func (c cursor) after(text string) cursor {
 	if text == "" {
 		return c
 	}
-	c.line += CountLines(text)
+	c.line += countLines(text)
 	if c.afterCR && text[0] == '\n' {
 		c.line--
 	}
 	if i := strings.LastIndexAny(text, "\n\r"); i >= 0 {
-		c.column, text = 0, text[i:]
-		c.column--
+		c.column, text = -1, text[i:] // the line end itself is counted below
 	}
 	for i := range len(text) {
 		if utf8.RuneStart(text[i]) {
@@ -36,11 +35,11 @@ func (c cursor) after(text string) cursor {
 	return c
 }
 
-// CountLines counts the line ends in text: LF, CRLF and a lone CR.
-func CountLines(text string) int {
+// countLines counts the line ends in text: LF, CRLF and a lone CR.
+func countLines(text string) int {
 	n := strings.Count(text, "\n")
-	if returns := strings.Count(text, "\r"); returns > 0 {
-		n += returns - strings.Count(text, "\r\n")
+	if strings.IndexByte(text, '\r') >= 0 {
+		n += strings.Count(text, "\r") - strings.Count(text, "\r\n")
 	}
 	return n
 }

@@ -121,6 +121,8 @@ func (l *Lexer) scanIRI(tok *Token, start int) (int, error) {
 			i += size
 		case l.sparql:
 			return l.scanOperator(tok, start)
+		case r == '<' && i == start+1:
+			return l.fail(start, `"<<" is RDF-star, and gyre reads RDF 1.1`)
 		case i >= len(l.window) || size == 1 && (r == '\n' || r == '\r'):
 			return l.fail(start, `this IRI has no closing ">"`)
 		default:
