@@ -10,6 +10,12 @@ const (
 	GoTest Runner = "go test"
 	Pytest Runner = "pytest"
 	JUnit  Runner = "junit"
+
+	// Of these, only the closing counts are read.
+	Cargo    Runner = "cargo test"
+	Jest     Runner = "jest" // and vitest
+	Node     Runner = "node --test"
+	Unittest Runner = "unittest"
 )
 
 // Outcome is how one test ended.

@@ -2,7 +2,12 @@ package step
 
 import (
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/gyre-rdf/gyre/ontology/fault"
 )
 
 // GateRequest asks whether the change from one tree to another may stay.
@@ -63,7 +68,8 @@ type Finding struct {
 	Line    int    `json:"line,omitempty"`
 	Message string `json:"message"` // never holds a secret
 	// Symbol is, for InventedSymbol and WrongArity, "import/path.Name", "import/path.Type.Member" or
-	// a package's "import/path"; for TestDeleted, the test's name.
+	// a package's "import/path"; from a checker, a file type and a name, as in "py:name".
+	// For TestDeleted and TestSkipped it is the test's name.
 	Symbol string `json:"symbol,omitempty"`
 }
 
@@ -81,7 +87,9 @@ func (f Finding) String() string {
 // GateConfig is the [gate] section of config.toml.
 type GateConfig struct {
 	Checkers []Checker `toml:"checkers"`
-	Unlock   []string  `toml:"unlock"` // globs of paths that the Gödel lock leaves alone
+	Unlock   []string  `toml:"unlock"`    // globs of paths that the Gödel lock leaves alone
+	PassEnv  []string  `toml:"pass_env"`  // secret variables that checks, checkers and setup_cmd may see
+	WarnOnly []Rule    `toml:"warn_only"` // rules that warn and do not block
 }
 
 // Checker is a [[gate.checkers]] section: a command that grounds a language other than Go.
@@ -90,4 +98,33 @@ type Checker struct {
 	Name    string   `toml:"name"`
 	Files   []string `toml:"files"`   // globs of the files that it covers
 	Command []string `toml:"command"` // run in the workspace
+}
+
+// Validate checks the section as read from a file.
+func (c GateConfig) Validate() error {
+	for _, rule := range c.WarnOnly {
+		if !slices.Contains([]Rule{InventedSymbol, WrongArity, TypeError, CheckerError, Secret, DangerousCall, TestDeleted, TestSkipped}, rule) {
+			return fault.New(fault.Input, "bad_gate_rule", "[gate] warn_only cannot hold %q", rule).
+				WithFix("name invented_symbol, wrong_arity, type_error, checker, secret, dangerous_call, test_deleted or test_skipped")
+		}
+	}
+	globs := slices.Clone(c.Unlock)
+	for i, checker := range c.Checkers {
+		if len(checker.Files) == 0 || len(checker.Command) == 0 || checker.Command[0] == "" {
+			return fault.New(fault.Input, "bad_checker", "[[gate.checkers]] number %d lacks files or command", i+1).
+				WithFix(`set both, such as files = ["*.ts"] and command = ["npx", "tsc", "--noEmit"]`)
+		}
+		globs = append(globs, checker.Files...)
+	}
+	return ValidateGlobs(globs)
+}
+
+// ValidateGlobs checks patterns such as those of GateRequest.Protect.
+func ValidateGlobs(globs []string) error {
+	for _, glob := range globs {
+		if glob == "" || !doublestar.ValidatePattern(glob) {
+			return fault.New(fault.Input, "bad_glob", "%q is not a glob", glob).WithFix("write it as in .gitignore, such as tests/** or *.lock")
+		}
+	}
+	return nil
 }

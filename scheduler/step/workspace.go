@@ -102,7 +102,7 @@ type DiffRequest struct {
 // Diff is a patch that git apply takes, and the files in it.
 type Diff struct {
 	Files []FileChange `json:"files,omitempty"`
-	Patch Output       `json:"patch"` // the blob is the exact patch; Text is its beginning, redacted
+	Patch Output       `json:"patch"` // Text is its beginning; both it and the blob are exact but for redacted secrets
 }
 
 // FileChange is what happened to one file.

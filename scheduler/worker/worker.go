@@ -7,6 +7,7 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"time"
 
@@ -83,3 +84,31 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// Factory makes the worker that a configuration describes. It does no I/O.
+type Factory func(config Config) Worker
+
+// Program is a Worker that runs a program.
+type Program interface {
+	Worker
+	// Args returns the command line of a call, for a dry run.
+	Args(call Call) []string
+	// Credentials names the secret variables that the program signs in with. A final * stands for any ending.
+	Credentials() []string
+}
+
+// Errorf formats an *Error.
+func Errorf(class ErrorClass, format string, args ...any) error {
+	return &Error{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+// ClassOfStatus returns the class of a provider's HTTP error status.
+func ClassOfStatus(status int) ErrorClass {
+	switch status {
+	case 401, 402, 403:
+		return Auth
+	case 429, 529: // 529 is an overloaded provider
+		return RateLimited
+	}
+	return Other
+}
