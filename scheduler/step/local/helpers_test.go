@@ -1,0 +1,129 @@
+package local_test
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"go.uber.org/goleak"
+
+	"github.com/gyre-rdf/gyre/scheduler/step"
+	"github.com/gyre-rdf/gyre/scheduler/step/local"
+	"github.com/gyre-rdf/gyre/scheduler/worker"
+)
+
+func TestMain(m *testing.M) {
+	os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	goleak.VerifyTestMain(m)
+}
+
+// loop takes steps as a controller would. Its worker "sh" runs each prompt as a script.
+type loop struct {
+	*testing.T
+	*local.Executor
+	step.Workspace
+	tree  step.Tree
+	steps int
+}
+
+var scripted = worker.Config{Type: worker.Command, Command: []string{"sh", "-e"}}
+
+func newExecutor(dataDir string) *local.Executor {
+	return local.New(local.Options{Dir: dataDir, Workers: map[string]worker.Config{"sh": scripted}})
+}
+
+func start(t *testing.T, source string, autonomy step.Autonomy) *loop {
+	t.Helper()
+	return startWith(t, newExecutor(t.TempDir()), step.PrepareRequest{Source: source, Autonomy: autonomy})
+}
+
+func startWith(t *testing.T, e *local.Executor, request step.PrepareRequest) *loop {
+	t.Helper()
+	l := &loop{T: t, Executor: e}
+	request.Slug = "fix-it"
+	if request.Key == "" {
+		request.ID = l.id()
+	}
+	l.Workspace = must(e.Prepare(t.Context(), request))(t)
+	l.tree = l.Base
+	return l
+}
+
+func must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+func same[T any](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func (l *loop) id() step.ID {
+	l.steps++
+	return step.ID{LoopID: "loop:develop:fix-it", Iteration: 1, Key: fmt.Sprint("step-", l.steps)}
+}
+
+func (l *loop) request(role worker.Role, script string) step.CallRequest {
+	return step.CallRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Worker: "sh", Role: role, Prompt: script}
+}
+
+func (l *loop) call(request step.CallRequest) step.CallResult {
+	l.Helper()
+	result := must(l.Call(l.Context(), request))(l.T)
+	l.tree = result.Tree
+	return result
+}
+
+func (l *loop) act(script string) step.CallResult {
+	l.Helper()
+	result := l.call(l.request(worker.Maker, script))
+	if result.Error != nil {
+		l.Fatalf("%s: %v\n%s", script, result.Error, result.Transcript.Text)
+	}
+	return result
+}
+
+func (l *loop) validate(command string) step.ValidateResult {
+	l.Helper()
+	return must(l.Validate(l.Context(), step.ValidateRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Command: command}))(l.T)
+}
+
+func (l *loop) checkpoint() string {
+	l.Helper()
+	return must(l.Checkpoint(l.Context(), step.CheckpointRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Message: "iteration"}))(l.T).Commit
+}
+
+func (l *loop) revert(to step.Tree) step.RevertResult {
+	l.Helper()
+	result := must(l.Revert(l.Context(), step.RevertRequest{ID: l.id(), Workspace: l.Workspace, From: l.tree, To: to}))(l.T)
+	l.tree = result.Tree
+	return result
+}
+
+func (l *loop) accept() (step.AcceptResult, error) {
+	return l.Accept(l.Context(), step.AcceptRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree})
+}
+
+func (l *loop) release(discard bool) {
+	l.Helper()
+	if err := l.Release(l.Context(), step.ReleaseRequest{ID: l.id(), Workspace: l.Workspace, Discard: discard}); err != nil {
+		l.Fatal(err)
+	}
+}
+
+func (l *loop) blob(output step.Output) string {
+	l.Helper()
+	r := must(l.Blobs().Open(output.Blob))(l.T)
+	defer r.Close()
+	return string(must(io.ReadAll(r))(l.T))
+}
