@@ -30,7 +30,8 @@ func Canonical(literal ontology.Term) (ontology.Term, bool) {
 	lexical, datatype := literal.Value(), literal.Datatype()
 	kind := KindOf(datatype)
 	var space [64]byte
-	text, ok := space[:0], true
+	var ok bool
+	text := space[:0]
 	switch kind {
 	case Integer, Decimal:
 		var n numeral

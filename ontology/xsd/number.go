@@ -259,5 +259,16 @@ func rankNumbers(a, b Value) int {
 	if max(a.Kind, b.Kind) < Float {
 		return int(compareNumbers(a, b))
 	}
-	return cmp.Or(cmp.Compare(a.Float64(), b.Float64()), cmp.Compare(max(a.Kind, Decimal), max(b.Kind, Decimal)))
+	if order := cmp.Compare(a.Float64(), b.Float64()); order != 0 || min(a.Kind, b.Kind) >= Float {
+		return order
+	}
+	if a.Kind < Float {
+		return -rankNumbers(b, a)
+	}
+	// Many exact numbers round to one float. It ranks with the shortest of them.
+	shortest, finite := Float64(a.Float64()).Convert(Decimal)
+	if !finite {
+		return cmp.Compare(a.Float64(), 0)
+	}
+	return int(compareNumbers(shortest, b))
 }

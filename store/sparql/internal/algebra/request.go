@@ -10,6 +10,8 @@ type Symbols struct {
 	Outer map[string]Var
 	// Matched has every variable but those that a single expression binds.
 	Matched Vars
+	// Evaluated has the variables that expressions and ORDER BY read.
+	Evaluated Vars
 }
 
 // Dataset is what FROM and FROM NAMED, or USING, select. If both lists are empty, nothing was selected.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/syntax"
@@ -20,7 +21,7 @@ func Query(ctx context.Context, data store.Dataset, q *algebra.Query, options Op
 	err := r.guard(func() {
 		switch q.Form {
 		case algebra.SelectForm:
-			r.solve(q.Root, r.project(q.Root.Project, send))
+			r.solve(q.Root, r.project(q.Root, send))
 		case algebra.AskForm:
 			r.solve(q.Root, func() bool { send(nil); return false })
 		case algebra.ConstructForm:
@@ -51,8 +52,20 @@ func (d *decoder) set(t *terms, column int, id ontology.ID) {
 	}
 }
 
-func (r *run) project(vars []algebra.Var, send func([]ontology.Term) bool) step {
+func (r *run) project(root *algebra.Select, send func([]ontology.Term) bool) step {
+	vars := root.Project
 	d, row := newDecoder(len(vars)), make([]ontology.Term, len(vars))
+	needIDs := r.symbols.Matched.Union(r.symbols.Evaluated).Union(r.given)
+	for _, element := range root.Where.Elements {
+		b, isBind := element.(*algebra.Bind)
+		if !isBind || needIDs.Has(b.Var) || root.Distinct || len(root.Order) > 0 || !slices.Contains(vars, b.Var) {
+			continue
+		}
+		if r.outputs == nil {
+			r.outputs = map[algebra.Var]*ontology.Term{}
+		}
+		r.outputs[b.Var] = &d.terms[slices.Index(vars, b.Var)]
+	}
 	return func() bool {
 		for i, v := range vars {
 			d.set(&r.terms, i, r.row[v])

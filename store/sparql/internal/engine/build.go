@@ -75,6 +75,8 @@ func (r *run) direct(it *item, f *frame) operator {
 		return it.reach.link
 	case *algebra.Values:
 		return r.values(p)
+	case *alias:
+		return r.alias(p)
 	case *algebra.Bind:
 		return r.bind(p, f)
 	case *algebra.Union:
@@ -106,7 +108,7 @@ func (r *run) group(it *item, f *frame) operator {
 	} else {
 		places = r.newSearch(it, f.visible(), f.rows).best().places
 	}
-	waiting := slices.Clone(it.pattern.(*algebra.Group).Filters)
+	waiting := slices.Clone(it.filters)
 	var pending []algebra.Vars // may be bound at or after each place
 	if len(waiting) > 0 {
 		pending = make([]algebra.Vars, len(places)+1)
@@ -118,8 +120,9 @@ func (r *run) group(it *item, f *frame) operator {
 	for n := 0; !r.halted(); n++ {
 		for _, costly := range []bool{false, true} {
 			waiting = slices.DeleteFunc(waiting, func(e *algebra.Expr) bool {
-				due := e.HasExists == costly && (n == len(places) || !e.Volatile && !e.Vars.Minus(f.certain).Meets(pending[n]) &&
-					!(costly && r.narrows(it.inputs[places[n].item], f)))
+				early := n < len(places) &&
+					(e.Volatile || e.Vars.Minus(f.certain).Meets(pending[n]) || costly && isCheck(it.inputs[places[n].item], f))
+				due := e.HasExists == costly && !early
 				if due {
 					chain = append(chain, r.filter(e, f))
 				}
@@ -134,6 +137,9 @@ func (r *run) group(it *item, f *frame) operator {
 			chain = append(chain, r.nextSolution)
 		}
 		chain = append(chain, r.join(element, f, places[n].fanout))
+		if element.scan != nil {
+			element.scan.prefer(r.needed(it.inputs, places[n+1:], waiting, f))
+		}
 	}
 	return func(next step) step {
 		if r.halted() {
@@ -146,8 +152,21 @@ func (r *run) group(it *item, f *frame) operator {
 	}
 }
 
-// narrows reports whether an item is a mere check, which is cheaper than an EXISTS.
-func (r *run) narrows(it *item, f *frame) bool {
+// needed returns the variables that the next step reads.
+func (r *run) needed(elements []*item, rest []place, filters []*algebra.Expr, f *frame) algebra.Vars {
+	for _, e := range filters {
+		if e.Vars.Minus(f.certain).IsEmpty() {
+			return e.Vars
+		}
+	}
+	if len(rest) > 0 {
+		return elements[rest[0].item].Mentioned
+	}
+	return r.symbols.Evaluated
+}
+
+// isCheck reports whether an item is a triple to look up, which is cheaper than an EXISTS.
+func isCheck(it *item, f *frame) bool {
 	return it.scan != nil && it.Possible.Minus(f.certain).IsEmpty()
 }
 

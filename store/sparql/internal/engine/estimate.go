@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/gyre-rdf/gyre/ontology"
-	"github.com/gyre-rdf/gyre/ontology/xsd"
 	"github.com/gyre-rdf/gyre/store"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
 )
@@ -14,9 +13,11 @@ type item struct {
 	*algebra.Scope
 	pattern algebra.Pattern
 	inputs  []*item
+	filters []*algebra.Expr // of a group
 	scan    *scan
 	reach   *reach
 	barrier bool
+	isAlias bool
 
 	estimated bool
 	// The pattern alone gives rows solutions for cost, where reading a pair costs 1.
@@ -47,14 +48,20 @@ func (r *run) newItem(p algebra.Pattern) *item {
 		it.scan = r.newScan(p.Quad)
 	case *algebra.Reach:
 		it.reach = r.newReach(p)
+	case *alias:
+		it.isAlias = true
 	case *algebra.Group:
 		it.inputs = make([]*item, 0, len(p.Elements))
 		for _, element := range p.Elements {
 			input(element)
 		}
 		for _, filter := range p.Filters {
-			if v, terms := r.candidates(filter); p.Certain.Has(v) {
-				input(valuesOf(v, terms))
+			implied, exact := r.implied(filter, p.Certain)
+			if implied != nil {
+				input(implied)
+			}
+			if !exact {
+				it.filters = append(it.filters, filter)
 			}
 		}
 	case *algebra.Union:
@@ -73,59 +80,6 @@ func (r *run) newItem(p algebra.Pattern) *item {
 		input(p.Where)
 	}
 	return it
-}
-
-// candidates finds the only terms that a filter such as ?x = <a> lets a variable
-// have, so that they can be looked up and not searched for. It returns 0 if it cannot.
-func (r *run) candidates(e *algebra.Expr) (v algebra.Var, terms []ontology.Term) {
-	switch e.Op {
-	case "||":
-		for i, arg := range e.Args {
-			other, more := r.candidates(arg)
-			if other == 0 || i > 0 && other != v {
-				return 0, nil
-			}
-			v, terms = other, append(terms, more...)
-		}
-	case "=", "SAMETERM", "in":
-		subject, others := e.Args[0], e.Args[1:]
-		if e.Op != "in" && r.constantTerm(subject) != "" {
-			subject, others = e.Args[1], e.Args[:1]
-		}
-		if v = subject.Var; r.given.Has(v) {
-			return 0, nil
-		}
-		for _, other := range others {
-			// Unlike numbers, resources and strings are equal only to themselves.
-			term := r.constantTerm(other)
-			if term == "" || e.Op != "SAMETERM" && term.IsLiteral() && xsd.Of(term).Kind < xsd.String {
-				return 0, nil
-			}
-			terms = append(terms, term)
-		}
-	}
-	if !r.symbols.Matched.Has(v) {
-		return 0, nil
-	}
-	return v, terms
-}
-
-func (r *run) constantTerm(e *algebra.Expr) ontology.Term {
-	if r.given.Has(e.Var) {
-		return r.Bindings[r.symbols.Names[e.Var]]
-	}
-	return e.Term
-}
-
-func valuesOf(v algebra.Var, terms []ontology.Term) *algebra.Values {
-	var rows [][]ontology.Term
-	seen := map[ontology.Term]bool{}
-	for i, term := range terms {
-		if !seen[term] {
-			seen[term], rows = true, append(rows, terms[i:i+1])
-		}
-	}
-	return algebra.NewValues([]algebra.Var{v}, rows)
 }
 
 func (r *run) estimate(it *item) *item {
@@ -148,7 +102,7 @@ func (r *run) estimate(it *item) *item {
 		it.rows, it.cost = plan.rows, plan.cost
 	case *algebra.Values:
 		it.rows, it.cost = float64(len(p.Rows)), float64(len(p.Rows))
-	case *algebra.Bind:
+	case *algebra.Bind, *alias:
 		it.rows = 1
 	case *algebra.Graph:
 		it.rows = max(1, it.rows)

@@ -56,6 +56,8 @@ func (r *run) describe(pattern algebra.Pattern) (operator, detail string) {
 		return "values", r.describeVars(p.Vars...)
 	case *algebra.Bind:
 		return "bind", r.describeExpr(p.Expr) + " AS " + r.describeVars(p.Var)
+	case *alias:
+		return "copy", r.describeExpr(p.equality)
 	case *algebra.Union:
 		return "union", ""
 	case *algebra.Optional:

@@ -109,6 +109,12 @@ func (r *run) evaluator(e *algebra.Expr, target algebra.Var) func() ontology.ID 
 
 func (r *run) bind(b *algebra.Bind, f *frame) operator {
 	r.prepare(b.Expr, f)
+	if output := r.outputs[b.Var]; output != nil {
+		return r.keepIf(func() bool {
+			*output = b.Expr.Eval(r).Term()
+			return true
+		}, true)
+	}
 	cell, evaluate := &r.row[b.Var], r.evaluator(b.Expr, b.Var)
 	return func(next step) step {
 		return func() bool {

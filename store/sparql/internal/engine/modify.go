@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"unsafe"
 
@@ -167,6 +168,11 @@ func (s *sorter) resetSeen(width int) {
 	s.seen.width = width
 }
 
+type sortKey struct {
+	abbreviation uint64
+	index        int
+}
+
 // ranks gives each row a number that orders as its value in a column does.
 func (s *sorter) ranks(column int) []ontology.ID {
 	r, ranks := s.run, make([]ontology.ID, s.rows.count)
@@ -175,27 +181,32 @@ func (s *sorter) ranks(column int) []ontology.ID {
 		index, _ := s.seen.add(r, s.rows.at(i)[column:column+1])
 		ranks[i] = ontology.ID(index)
 	}
-	size := s.seen.count * int(unsafe.Sizeof(function.Value{})+8)
+	size := s.seen.count * int(unsafe.Sizeof(function.Value{})+2*unsafe.Sizeof(sortKey{}))
 	defer r.reserve(-size)
 	if !r.reserve(size) {
 		return nil
 	}
-	values, order := make([]function.Value, s.seen.count), make([]int32, s.seen.count)
+	values := make([]function.Value, s.seen.count)
 	for i := 0; i < len(values) && !r.halted(); i++ {
-		values[i], order[i] = function.Of(r.terms.term(s.seen.cells[i])), int32(i)
+		values[i] = function.Of(r.terms.term(s.seen.cells[i]))
 	}
-	compare := func(a, b int32) int {
-		if r.halted() {
-			return 0
+	order := make([]sortKey, len(values))
+	for i, key := range function.Abbreviate(values) {
+		order[i] = sortKey{key, i}
+	}
+	compare := func(a, b sortKey) int {
+		if a.abbreviation != b.abbreviation || r.halted() {
+			return cmp.Compare(a.abbreviation, b.abbreviation)
 		}
-		return function.Rank(&values[a], &values[b])
+		return function.Rank(&values[a.index], &values[b.index])
 	}
 	slices.SortFunc(order, compare)
-	rankOf := make([]ontology.ID, len(order))
-	for position, i := range order {
-		if rankOf[i] = ontology.ID(position); position > 0 && compare(order[position-1], i) == 0 {
-			rankOf[i] = rankOf[order[position-1]]
+	rankOf, rank := make([]ontology.ID, len(order)), ontology.ID(0)
+	for position, key := range order {
+		if position > 0 && compare(order[position-1], key) != 0 {
+			rank++
 		}
+		rankOf[key.index] = rank
 	}
 	for i, index := range ranks {
 		ranks[i] = rankOf[index]

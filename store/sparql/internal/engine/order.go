@@ -46,7 +46,7 @@ const (
 
 func (r *run) newSearch(group *item, bound algebra.Vars, rows float64) *search {
 	s := &search{
-		run: r, items: group.inputs, filters: group.pattern.(*algebra.Group).Filters, bound: bound, rows: rows,
+		run: r, items: group.inputs, filters: group.filters, bound: bound, rows: rows,
 		after: make([]int, len(group.inputs)), done: make([]bool, len(group.inputs)),
 	}
 	var barriers []int
@@ -91,6 +91,10 @@ func (r *run) weigh(it *item, rows float64) (fanout, cost float64) {
 		}
 	}
 	switch {
+	case it.isAlias && joins:
+		return checkSelectivity, rows
+	case it.isAlias:
+		return maxEstimate, maxEstimate
 	case it.barrier:
 		if !it.Possible.IsEmpty() {
 			fanout = max(1, fanout)
@@ -163,7 +167,7 @@ func (s *search) complete(o *ordering, limit float64) bool {
 			firstLeft++
 		}
 		for _, spread := range it.spreads {
-			if known := &s.run.domain[spread.variable]; *known == 0 || spread.distinct < *known && !it.barrier {
+			if known := &s.run.domain[spread.variable]; *known == 0 || spread.distinct < *known && !it.barrier && !it.isAlias {
 				*known = spread.distinct
 			}
 		}

@@ -59,9 +59,11 @@ type run struct {
 	pinned []bool
 	given  algebra.Vars
 	exists map[int]step
-	domain []float64 // the planner's scratch space
-	trace  *Step
-	names  *syntax.Abbreviator // for the trace
+	// outputs has a place for each computed variable that is only ever written out, and so needs no ID.
+	outputs map[algebra.Var]*ontology.Term
+	domain  []float64 // the planner's scratch space
+	trace   *Step
+	names   *syntax.Abbreviator // for the trace
 
 	stopped atomic.Bool
 	err     error

@@ -12,6 +12,7 @@ type scan struct {
 	source
 	s, p, o, g operand
 	next       step
+	order      store.Order // in which to read a whole relation
 
 	free *ontology.ID // the cell that bindValues fills
 	// The methods of these names, made into functions once.
@@ -41,6 +42,14 @@ func (s *scan) link(next step) step {
 // isFact reports whether the pattern is a constant triple of the dataset's own default graph.
 func (s *scan) isFact() bool {
 	return s.s.variable|s.p.variable|s.o.variable|s.g.variable == 0 && *s.g.cell == 0 && s.run.view.chosen == nil
+}
+
+// prefer reads whole relations by object if the next step needs the object and
+// not the subject: its probes or decoding then ascend, and repeat at no cost.
+func (s *scan) prefer(needed algebra.Vars) {
+	if needed.Has(s.o.variable) && !needed.Has(s.s.variable) {
+		s.order = store.ByObject
+	}
 }
 
 func (s *scan) match() bool {
@@ -83,7 +92,7 @@ func (s *scan) matchPredicate() bool {
 	if s.bindPairs == nil {
 		s.bindPairs = s.eachPair
 	}
-	return d.Scan(store.BySubject, 0, s.bindPairs)
+	return d.Scan(s.order, 0, s.bindPairs)
 }
 
 func (s *scan) eachValue(run []pairs.Pair) bool {
@@ -97,13 +106,16 @@ func (s *scan) eachValue(run []pairs.Pair) bool {
 }
 
 func (s *scan) eachPair(run []pairs.Pair) bool {
-	subject, object, more := s.s.cell, s.o.cell, true
+	key, value, more := s.s.cell, s.o.cell, true
+	if s.order == store.ByObject {
+		key, value = value, key
+	}
 	for i := 0; more && i < len(run); i++ {
-		if p := run[i]; subject != object || p.Key() == p.Value() {
-			*subject, *object = p.Key(), p.Value()
+		if p := run[i]; key != value || p.Key() == p.Value() {
+			*key, *value = p.Key(), p.Value()
 			more = !s.run.halted() && s.next()
 		}
 	}
-	*subject, *object = 0, 0
+	*key, *value = 0, 0
 	return more
 }

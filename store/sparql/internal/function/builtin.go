@@ -40,36 +40,36 @@ var builtins = sync.OnceValue(func() map[string]Builtin {
 	return map[string]Builtin{
 		"||":       {2, many, false, connective(true)},
 		"&&":       {2, many, false, connective(false)},
-		"!":        unary(not),
-		"=":        binary(func(a, b Value) Value { return verdict(equal(a, b)) }),
-		"!=":       binary(func(a, b Value) Value { return not(verdict(equal(a, b))) }),
-		"<":        binary(relation(xsd.Less, xsd.Less)),
-		"<=":       binary(relation(xsd.Less, xsd.Equal)),
-		">":        binary(relation(xsd.Greater, xsd.Greater)),
-		">=":       binary(relation(xsd.Greater, xsd.Equal)),
+		"!":        monadic(not),
+		"=":        dyadic(func(a, b Value) Value { return verdict(equal(a, b)) }),
+		"!=":       dyadic(func(a, b Value) Value { return not(verdict(equal(a, b))) }),
+		"<":        dyadic(relation(xsd.Less, xsd.Less)),
+		"<=":       dyadic(relation(xsd.Less, xsd.Equal)),
+		">":        dyadic(relation(xsd.Greater, xsd.Greater)),
+		">=":       dyadic(relation(xsd.Greater, xsd.Equal)),
 		"+":        arithmetic(xsd.Add),
 		"-":        arithmetic(xsd.Subtract),
 		"*":        arithmetic(xsd.Multiply),
 		"/":        arithmetic(xsd.Divide),
-		"neg":      unary(func(v Value) Value { return Computed(v.Negate()) }),
+		"neg":      monadic(func(v Value) Value { return Computed(v.Negate()) }),
 		"pos":      numeric(func(v xsd.Value) xsd.Value { return v }),
 		"in":       {1, many, false, in},
 		"IF":       {3, 3, false, conditional},
 		"COALESCE": {0, many, false, coalesce},
 		"BOUND":    {1, 1, false, bound},
 
-		"SAMETERM":  binary(func(a, b Value) Value { return boolean(a.Term() == b.Term()) }),
-		"ISIRI":     unary(func(v Value) Value { return boolean(v.term.IsIRI()) }),
-		"ISURI":     unary(func(v Value) Value { return boolean(v.term.IsIRI()) }),
-		"ISBLANK":   unary(func(v Value) Value { return boolean(v.term.IsBlank()) }),
-		"ISLITERAL": unary(func(v Value) Value { return boolean(v.isLiteral()) }),
-		"ISNUMERIC": unary(func(v Value) Value { return boolean(v.Kind.IsNumeric()) }),
-		"STR":       unary(func(v Value) Value { return text(v.Str()) }),
-		"LANG":      unary(func(v Value) Value { return text(v.term.Lang(), v.isLiteral()) }),
-		"DATATYPE":  unary(datatype),
-		"IRI":       binary(resolve),
-		"STRDT":     binary(typed),
-		"STRLANG":   binary(tagged),
+		"SAMETERM":  dyadic(func(a, b Value) Value { return boolean(a.Term() == b.Term()) }),
+		"ISIRI":     monadic(func(v Value) Value { return boolean(v.term.IsIRI()) }),
+		"ISURI":     monadic(func(v Value) Value { return boolean(v.term.IsIRI()) }),
+		"ISBLANK":   monadic(func(v Value) Value { return boolean(v.term.IsBlank()) }),
+		"ISLITERAL": monadic(func(v Value) Value { return boolean(v.isLiteral()) }),
+		"ISNUMERIC": monadic(func(v Value) Value { return boolean(v.Kind.IsNumeric()) }),
+		"STR":       monadic(func(v Value) Value { return text(v.Str()) }),
+		"LANG":      monadic(func(v Value) Value { return text(v.term.Lang(), v.isLiteral()) }),
+		"DATATYPE":  monadic(datatype),
+		"IRI":       dyadic(resolve),
+		"STRDT":     dyadic(typed),
+		"STRLANG":   dyadic(tagged),
 		"BNODE":     {0, 1, true, blank},
 		"UUID":      generator(func() Value { return Of(ontology.IRI("urn:uuid:" + uuid())) }),
 		"STRUUID":   generator(func() Value { return String(uuid()) }),
@@ -83,7 +83,7 @@ var builtins = sync.OnceValue(func() map[string]Builtin {
 		"CONTAINS":       onTexts(func(a Value, b string) Value { return boolean(strings.Contains(a.text, b)) }),
 		"STRBEFORE":      onTexts(before),
 		"STRAFTER":       onTexts(after),
-		"LANGMATCHES":    binary(langMatches),
+		"LANGMATCHES":    dyadic(langMatches),
 		"SUBSTR":         {2, 3, false, substring},
 		"CONCAT":         {0, many, false, concat},
 		"REGEX":          {2, 3, false, matches},
@@ -101,9 +101,9 @@ var builtins = sync.OnceValue(func() map[string]Builtin {
 		"DAY":      field(xsd.Date, time.Time.Day),
 		"HOURS":    field(xsd.Time, time.Time.Hour),
 		"MINUTES":  field(xsd.Time, time.Time.Minute),
-		"SECONDS":  unary(func(v Value) Value { return plainDecimal(Computed(v.Seconds(), v.has(xsd.Time))) }),
-		"TIMEZONE": unary(func(v Value) Value { return Computed(v.Offset()) }),
-		"TZ":       unary(func(v Value) Value { return text(v.Zone(), v.has(xsd.Date) || v.has(xsd.Time)) }),
+		"SECONDS":  monadic(func(v Value) Value { return plainDecimal(Computed(v.Seconds(), v.has(xsd.Time))) }),
+		"TIMEZONE": monadic(func(v Value) Value { return Computed(v.Offset()) }),
+		"TZ":       monadic(func(v Value) Value { return text(v.Zone(), v.has(xsd.Date) || v.has(xsd.Time)) }),
 
 		"MD5":    digest(md5.New),
 		"SHA1":   digest(sha1.New),
@@ -122,8 +122,8 @@ func text(s string, ok bool) Value {
 	return String(s)
 }
 
-// unary makes a function that fails if its argument does.
-func unary(f func(Value) Value) Builtin {
+// monadic makes a function that fails if its argument does.
+func monadic(f func(Value) Value) Builtin {
 	return Builtin{1, 1, false, func(args []Func) Func {
 		return func(env Env) Value {
 			if v := args[0](env); !v.IsError() {
@@ -134,8 +134,8 @@ func unary(f func(Value) Value) Builtin {
 	}}
 }
 
-// binary makes a function that fails if either argument does.
-func binary(f func(a, b Value) Value) Builtin {
+// dyadic makes a function that fails if either argument does.
+func dyadic(f func(a, b Value) Value) Builtin {
 	return Builtin{2, 2, false, func(args []Func) Func {
 		return func(env Env) Value {
 			if a, b := args[0](env), args[1](env); !a.IsError() && !b.IsError() {
@@ -151,11 +151,11 @@ func generator(f func() Value) Builtin {
 }
 
 func arithmetic(f func(a, b xsd.Value) (xsd.Value, bool)) Builtin {
-	return binary(func(a, b Value) Value { return Computed(f(a.Value, b.Value)) })
+	return dyadic(func(a, b Value) Value { return Computed(f(a.Value, b.Value)) })
 }
 
 func numeric(f func(xsd.Value) xsd.Value) Builtin {
-	return unary(func(v Value) Value {
+	return monadic(func(v Value) Value {
 		if !v.Kind.IsNumeric() {
 			return Value{}
 		}
@@ -176,7 +176,7 @@ func plainDecimal(v Value) Value {
 func (v Value) has(part xsd.Kind) bool { return v.Kind == xsd.DateTime || v.Kind == part }
 
 func field(part xsd.Kind, get func(time.Time) int) Builtin {
-	return unary(func(v Value) Value { return Computed(xsd.Int(int64(get(v.Clock()))), v.has(part)) })
+	return monadic(func(v Value) Value { return Computed(xsd.Int(int64(get(v.Clock()))), v.has(part)) })
 }
 
 func not(v Value) Value {

@@ -71,7 +71,7 @@ func Cast(datatype ontology.Term) (Builtin, bool) {
 		if !known || len(args) != 1 {
 			return func(Env) Value { return Value{} }
 		}
-		return unary(func(v Value) Value { return cast(v, kind, datatype) }).Compile(args)
+		return monadic(func(v Value) Value { return cast(v, kind, datatype) }).Compile(args)
 	}}, known
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func onText(f func(Value) Value) Builtin {
-	return unary(func(v Value) Value {
+	return monadic(func(v Value) Value {
 		if !v.isText() {
 			return Value{}
 		}
@@ -24,7 +24,7 @@ func onText(f func(Value) Value) Builtin {
 
 // onTexts makes a function of two strings, of which the second has no language or that of the first.
 func onTexts(f func(a Value, b string) Value) Builtin {
-	return binary(func(a, b Value) Value {
+	return dyadic(func(a, b Value) Value {
 		if !a.isText() || b.Kind != xsd.String && (b.Kind != xsd.LangString || a.term.Lang() != b.term.Lang()) {
 			return Value{}
 		}
@@ -119,7 +119,7 @@ func concat(args []Func) Func {
 }
 
 func digest(newHash func() hash.Hash) Builtin {
-	return unary(func(v Value) Value {
+	return monadic(func(v Value) Value {
 		h := newHash()
 		h.Write([]byte(v.text))
 		return text(hex.EncodeToString(h.Sum(nil)), v.Kind == xsd.String)

@@ -4,7 +4,6 @@
 package function
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -136,42 +135,4 @@ func relation(one, other xsd.Order) func(a, b Value) Value {
 		}
 		return Computed(xsd.Bool(order == one || order == other), order <= xsd.Unordered)
 	}
-}
-
-// Rank is the total order of ORDER BY.
-func Rank(a, b *Value) int {
-	class := a.class()
-	if other := b.class(); class != other {
-		return cmp.Compare(class, other)
-	}
-	if class == orderedLiteral {
-		return xsd.Rank(a.Value, b.Value)
-	}
-	if order := strings.Compare(a.text, b.text); order != 0 {
-		return order
-	}
-	return cmp.Compare(a.Term(), b.Term())
-}
-
-// The classes of value, in ascending order.
-const (
-	unbound = iota
-	blankNode
-	namedNode
-	orderedLiteral
-	otherLiteral
-)
-
-func (v *Value) class() int {
-	switch {
-	case v.Kind > xsd.IllTyped && v.Kind < xsd.String:
-		return orderedLiteral
-	case v.isLiteral():
-		return otherLiteral
-	case v.term.IsIRI():
-		return namedNode
-	case v.term.IsBlank():
-		return blankNode
-	}
-	return unbound
 }

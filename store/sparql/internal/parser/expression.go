@@ -90,7 +90,9 @@ func (p *parser) primary() *algebra.Expr {
 	case p.at("("):
 		return p.bracketed()
 	case p.atVariable():
-		return algebra.Leaf(algebra.Node{Var: p.variable()})
+		e := algebra.Leaf(algebra.Node{Var: p.variable()})
+		p.symbols.Evaluated = p.symbols.Evaluated.Union(e.Vars)
+		return e
 	case p.tok.Kind == lexer.Word && !p.at("true") && !p.at("false"):
 		return p.builtin()
 	}

@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/xsd"
+	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
+)
+
+// implied returns a pattern that every solution which passes an equality filter
+// matches, or nil. Joining it early turns a search into a look-up. If it is
+// exact, only those solutions match it.
+func (r *run) implied(e *algebra.Expr, certain algebra.Vars) (p algebra.Pattern, exact bool) {
+	certain = certain.Minus(r.given)
+	if v, terms := r.candidates(e); certain.Has(v) {
+		return valuesOf(v, terms), true
+	}
+	if (e.Op == "=" || e.Op == "SAMETERM") && certain.Has(e.Args[0].Var) && certain.Has(e.Args[1].Var) {
+		return &alias{algebra.Scope{Possible: e.Vars, Mentioned: e.Vars}, e}, false
+	}
+	return nil, false
+}
+
+// equalsOnlyItself holds for resources and strings, but not, say, for numbers.
+func equalsOnlyItself(t ontology.Term) bool { return !t.IsLiteral() || xsd.Of(t).Kind >= xsd.String }
+
+// candidates finds the only terms that a filter such as ?x = <a> lets a variable
+// have. It returns 0 if it cannot.
+func (r *run) candidates(e *algebra.Expr) (v algebra.Var, terms []ontology.Term) {
+	switch e.Op {
+	case "||":
+		for i, arg := range e.Args {
+			other, more := r.candidates(arg)
+			if other == 0 || i > 0 && other != v {
+				return 0, nil
+			}
+			v, terms = other, append(terms, more...)
+		}
+	case "=", "SAMETERM", "in":
+		subject, others := e.Args[0], e.Args[1:]
+		if e.Op != "in" && r.constantTerm(subject) != "" {
+			subject, others = e.Args[1], e.Args[:1]
+		}
+		if v = subject.Var; r.given.Has(v) {
+			return 0, nil
+		}
+		for _, other := range others {
+			term := r.constantTerm(other)
+			if term == "" || e.Op != "SAMETERM" && !equalsOnlyItself(term) {
+				return 0, nil
+			}
+			terms = append(terms, term)
+		}
+	}
+	return v, terms
+}
+
+func (r *run) constantTerm(e *algebra.Expr) ontology.Term {
+	if r.given.Has(e.Var) {
+		return r.Bindings[r.symbols.Names[e.Var]]
+	}
+	return e.Term
+}
+
+func valuesOf(v algebra.Var, terms []ontology.Term) *algebra.Values {
+	var rows [][]ontology.Term
+	seen := map[ontology.Term]bool{}
+	for i, term := range terms {
+		if !seen[term] {
+			seen[term], rows = true, append(rows, terms[i:i+1])
+		}
+	}
+	return algebra.NewValues([]algebra.Var{v}, rows)
+}
+
+// alias copies a value from one variable of an equality to the other, where that loses no solution.
+type alias struct {
+	algebra.Scope
+	equality *algebra.Expr
+}
+
+func (r *run) alias(a *alias) operator {
+	return func(next step) step {
+		return func() bool {
+			from, to := &r.row[a.equality.Args[0].Var], &r.row[a.equality.Args[1].Var]
+			if *from == 0 {
+				from, to = to, from
+			}
+			if *to != 0 || from.IsLiteral() && a.equality.Op == "=" && !equalsOnlyItself(r.terms.term(*from)) {
+				return next()
+			}
+			*to = *from
+			more := next()
+			*to = 0
+			return more
+		}
+	}
+}
