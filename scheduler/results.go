@@ -54,6 +54,7 @@ type SwarmResult struct {
 	Cost    *money.USD    `json:"cost_usd"` // nil if some call's cost is unknown
 	Charged money.USD     `json:"charged_usd"`
 	MaxCost money.USD     `json:"max_cost_usd"`
+	Notes   []string      `json:"notes,omitempty"`
 }
 
 // LogResult is a loop's history.

@@ -176,3 +176,25 @@ type Ledger struct {
 	ID    ontology.Term `json:"-" rdf:"@id,Ledger"`
 	Spent money.USD     `json:"spent_usd" rdf:"spentUsd,keep"`
 }
+
+// Swarm is loops that were driven side by side. Its node is also their Ledger.
+type Swarm struct {
+	ID      ontology.Term `rdf:"@id,Swarm"`
+	Members []ID          `rdf:"hasMember"`
+	MaxCost money.USD     `rdf:"sharedCapUsd"`
+}
+
+// Tally counts finished loops, so that a status report need not visit them.
+type Tally struct {
+	ID        ontology.Term `rdf:"@id,Tally"`
+	Revision  int           `rdf:"revision"`
+	Completed int           `rdf:"completedLoops"`
+	Stopped   int           `rdf:"stoppedLoops"`
+	Cancelled int           `rdf:"cancelledLoops"`
+	Recent    []Ending      `rdf:"recentEnding"` // newest first
+}
+
+// Ending points to a loop that finished lately.
+type Ending struct {
+	Loop ID `rdf:"endedLoop"`
+}

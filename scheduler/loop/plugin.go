@@ -64,7 +64,7 @@ type Memory interface {
 	// in l.Dir, or in l.Workspace while that is "". It must write nothing, since a dry run calls it.
 	Recall(ctx context.Context, l Loop, target string) (Recollection, error)
 	// Learn returns the facts to commit for an iteration whose result is known.
-	// If one of their preconditions fails, it is asked again.
+	// They may have no preconditions.
 	Learn(ctx context.Context, l Loop, it Iteration) (record.Change, error)
 	// Skills reads a skill_ref: one skill, or a workflow's skills in order.
 	Skills(ctx context.Context, ref, workspace string) ([]Skill, error)

@@ -12,7 +12,7 @@ import (
 // Event is something that happened to a loop. Only the holder of the loop's lease may report one.
 type Event interface{ apply(*machine) }
 
-// Start begins a drive.
+// Start begins a drive. A stopped loop goes on if its bound no longer holds.
 type Start struct {
 	// Outside marks a single step by an outside agent, who may address a loop that waits on a person.
 	Outside bool
@@ -22,9 +22,7 @@ func (e Start) apply(m *machine) {
 	m.recover()
 	switch l := m.l; {
 	case l.Status.Final(), l.Decision != nil:
-	case l.Status == loop.Stopped && (l.Reason == loop.ReasonHardStop || l.Reason == loop.ReasonNoSources):
-		m.proceed()
-	case l.Status == loop.Stopped, l.Status == loop.Paused, l.WaitingOn == loop.WaitPerson && !e.Outside:
+	case l.Status == loop.Paused, l.WaitingOn == loop.WaitPerson && !e.Outside:
 		if m.w.Cancel {
 			m.cancel("")
 		}

@@ -66,12 +66,16 @@ func (e Stumbled) apply(m *machine) {
 // Advanced reports a finished step of a research or reality loop.
 type Advanced struct {
 	loop.Advance
-	// Single ends the drive after this step.
-	Single bool
+	// Outside is when the step began, if an outside agent took it with no drive under way.
+	Outside time.Time
 }
 
 func (e Advanced) apply(m *machine) {
 	l := m.l
+	if !e.Outside.IsZero() {
+		m.recover()
+		l.Started = e.Outside
+	}
 	finished := m.finish()
 	m.Facts.Merge(e.Facts)
 	l.Errors, l.Closing = 0, e.Closing
@@ -86,7 +90,7 @@ func (e Advanced) apply(m *machine) {
 	switch {
 	case e.Status == loop.Waiting:
 		m.wait(e.WaitingOn, e.Reason, time.Time{}, e.Detail)
-	case e.Status != "" || e.Single:
+	case e.Status != "" || !e.Outside.IsZero():
 		m.stand(cmp.Or(e.Status, loop.Pending), e.Reason, e.Detail)
 	default:
 		l.Stage = e.Stage

@@ -92,8 +92,9 @@ func (m *machine) settle(name string, role loop.Role, call step.CallResult) loop
 		if role == worker.Judge {
 			l.JudgeCost = l.JudgeCost.Add(*usage.Cost)
 		}
-	case class == worker.RateLimited, class == worker.Auth:
-		m.confirm(money.USD{})
+	case class == worker.RateLimited, class == worker.Auth: // turned away before any work
+		usage.Cost = &money.USD{}
+		m.confirm(*usage.Cost)
 	case class == worker.Other, class == worker.Timeout && !l.Reserved.IsZero():
 		m.forfeit()
 	default:

@@ -1,0 +1,103 @@
+package scheduler
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/record"
+)
+
+// List returns the intake view, the loops that are live and not being driven; or all loops.
+func (s *Scheduler) List(ctx context.Context, request ListRequest) (ListResult, error) {
+	views, err := s.live(ctx, request.All)
+	if err != nil {
+		return ListResult{}, err
+	}
+	if !request.All {
+		return ListResult{Loops: slices.DeleteFunc(views, func(v View) bool { return v.Driven })}, nil
+	}
+	finished, err := s.views(ctx, record.System(`
+		SELECT ?loop { VALUES ?status { "completed" "stopped" "cancelled" } ?loop gyre:status ?status ; gyre:updated ?at }
+		ORDER BY DESC(?at) ?loop`, nil))
+	// A loop that finished between the two reads is in both.
+	views = slices.DeleteFunc(views, func(v View) bool {
+		return slices.ContainsFunc(finished, func(f View) bool { return f.ID == v.ID })
+	})
+	return ListResult{Loops: append(views, finished...)}, err
+}
+
+// live returns the loops that are not finished, in the queue's order: by priority, then
+// by how many others wait on them, then the least recently advanced, so that none starves.
+func (s *Scheduler) live(ctx context.Context, withProposed bool) ([]View, error) {
+	text := `SELECT ?loop { VALUES ?status { "pending" "running" "paused" "waiting" } ?loop gyre:status ?status `
+	if !withProposed {
+		text += `FILTER NOT EXISTS { ?loop gyre:proposed true } `
+	}
+	views, err := s.views(ctx, record.System(text+"}", nil))
+	if err != nil {
+		return nil, err
+	}
+	views = slices.DeleteFunc(views, func(v View) bool { return !v.Status.Live() })
+	var waiters map[loop.ID]int
+	if s.advisor != nil && slices.ContainsFunc(views, func(v View) bool { return len(v.DependsOn) > 0 }) {
+		if waiters, err = s.advisor.Waiters(ctx); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(views, func(a, b View) int {
+		return cmp.Or(
+			cmp.Compare(b.Priority, a.Priority), cmp.Compare(waiters[b.ID], waiters[a.ID]),
+			a.Advanced.Compare(b.Advanced), a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID),
+		)
+	})
+	return views, nil
+}
+
+// Run advances the loops at the head of the queue by one iteration each. Loops
+// that wait, or that another process is driving, take up no place.
+func (s *Scheduler) Run(ctx context.Context, request RunRequest) (RunResult, error) {
+	result := RunResult{Executed: []View{}}
+	if err := within("max_topics", request.MaxTopics, 1, math.MaxInt32); err != nil {
+		return result, err
+	}
+	queue, err := s.live(ctx, false)
+	if err != nil {
+		return result, err
+	}
+	for _, view := range queue {
+		if len(result.Executed) == valueOr(request.MaxTopics, defaultMaxTopics) || ctx.Err() != nil || s.Stopped() {
+			break
+		}
+		if len(request.Kinds) > 0 && !slices.Contains(request.Kinds, view.Kind) || !s.runnable(view) {
+			continue
+		}
+		l, err := s.drive(ctx, view.ID, driving{onEvent: request.OnEvent, once: true})
+		switch {
+		case errors.Is(err, ErrBusy):
+		case err != nil:
+			return result, err
+		case l.Advanced.After(view.Advanced) || !l.Status.Live():
+			result.Executed = append(result.Executed, View{Loop: l})
+		}
+	}
+	result.HardStop = s.Stopped()
+	return result, nil
+}
+
+// runnable reports whether driving the loop could advance it, its dependencies apart.
+func (s *Scheduler) runnable(v View) bool {
+	switch {
+	case v.Driven, v.Status == loop.Paused, v.NotBefore.After(time.Now()):
+		return false
+	case v.WaitingOn == loop.WaitPerson, v.WaitingOn == loop.WaitSources:
+		return false
+	case v.Kind == loop.KindReality && v.Worker == "": // an outside agent steps it
+		return false
+	}
+	return v.Kind.Edits() || s.steppers[v.Kind] != nil
+}
