@@ -15,8 +15,6 @@ type Config struct {
 	MaxDepth int `toml:"max_depth"`
 	// Corpus lists the files and directories that the breadth stage keeps ingested.
 	Corpus []string `toml:"corpus"`
-	// Worker names a worker that improves compiled claims and the briefs of accepted topics.
-	Worker string `toml:"worker"`
 	// SpecDir is where the distill stage writes.
 	SpecDir string `toml:"spec_dir"`
 

@@ -1,5 +1,7 @@
 package research
 
+import "github.com/gyre-rdf/gyre/scheduler"
+
 // IngestRequest asks Engine.Ingest to bring the graph in line with files.
 type IngestRequest struct {
 	Paths []string `json:"paths" help:"Files and directories to ingest."`
@@ -25,6 +27,8 @@ type SourceRequest struct {
 // CycleRequest asks Engine.Cycle for one research cycle.
 type CycleRequest struct {
 	MaxTopics *int `json:"max_topics,omitempty" help:"The most topics to spawn, and loops to advance (5)."`
+	// OnEvent, if set, is called for each event of the loops that the execute stage advances.
+	OnEvent func(scheduler.Event) `json:"-"`
 }
 
 // OrchestrateRequest asks Engine.Orchestrate for an action.

@@ -1,6 +1,9 @@
 package research
 
-import "github.com/gyre-rdf/gyre/reasoner"
+import (
+	"github.com/gyre-rdf/gyre/reasoner"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+)
 
 // IngestResult counts sources by what happened to them.
 type IngestResult struct {
@@ -22,13 +25,16 @@ type FileNote struct {
 
 // Passage is the part of a source that matches a question.
 type Passage struct {
-	Source   string  `json:"source"`   // its IRI
-	Location string  `json:"location"` // path:line, a page, a commit or a paper's address
-	Title    string  `json:"title"`
-	Text     string  `json:"passage"`
-	Score    float64 `json:"score"`
+	_        struct{} `rdf:"@type,Citation"`
+	Source   string   `json:"source" rdf:"citedSource"` // its IRI
+	Location string   `json:"location" rdf:"citedAt"`   // path:line, a page, a commit or a paper's address
+	Title    string   `json:"title" rdf:"citedTitle"`
+	Text     string   `json:"passage" rdf:"citedText"`
+	// Excerpt is the sentences of Text that bear most on the question.
+	Excerpt string  `json:"excerpt" rdf:"citedExcerpt"`
+	Score   float64 `json:"score" rdf:"relevance"`
 	// Relevant says that it passes the floor above which a source addresses a topic.
-	Relevant bool `json:"relevant"`
+	Relevant bool `json:"relevant" rdf:"relevant"`
 }
 
 // SearchResult holds the best passage of each matching source, best first.
@@ -45,7 +51,10 @@ type Topic struct {
 	State     TopicState `json:"state"`
 	Rank      float64    `json:"rank"` // higher is more worth a person's time
 	Depth     int        `json:"depth"`
-	Sources   []Passage  `json:"sources"`
+	// Status and StatusReason are the loop's. A topic that the corpus does not cover has the reason NO_SOURCES.
+	Status       loop.Status `json:"status"`
+	StatusReason loop.Reason `json:"status_reason"`
+	Sources      []Passage   `json:"sources"`
 	// Proof derives each fact that the gap query matched, and Why says the same in
 	// plain words, a line a step, indented by depth. A list of topics leaves both out.
 	Proof []*reasoner.Proof `json:"proof,omitempty"`
@@ -61,6 +70,7 @@ const (
 	Accepted  TopicState = "accepted"
 	Dismissed TopicState = "dismissed"
 	Withdrawn TopicState = "withdrawn" // its premise no longer holds
+	Merged    TopicState = "merged"    // another research loop asks the same
 )
 
 // TopicsResult lists topics, highest rank first.
@@ -70,8 +80,10 @@ type TopicsResult struct {
 
 // ReasonResult reports a harvest of topics from the closure.
 type ReasonResult struct {
-	Inferred  int      `json:"inferred"` // triples in the closure that nobody asserted
-	NewTopics []Topic  `json:"new_topics"`
+	Inferred  int     `json:"inferred"` // triples in the closure that nobody asserted
+	NewTopics []Topic `json:"new_topics"`
+	// Related holds the topics spawned earlier that match the query, if there is one.
+	Related   []Topic  `json:"related,omitempty"`
 	Deferred  int      `json:"deferred"`  // gaps over the cap, which later cycles take up
 	Withdrawn []string `json:"withdrawn"` // ids of topics whose premise is gone
 	// Notes name gap queries that failed, and say when the closure is stale.
@@ -80,11 +92,12 @@ type ReasonResult struct {
 
 // Stage reports one stage of a cycle.
 type Stage struct {
-	Name    string  `json:"name" rdf:"stageName"`
-	MS      float64 `json:"ms" rdf:"milliseconds,keep"`
-	Error   string  `json:"error" rdf:"stageError"`
-	Skipped bool    `json:"skipped" rdf:"switchedOff"`
-	Summary string  `json:"summary" rdf:"stageSummary"`
+	_       struct{} `rdf:"@type,CycleStage"`
+	Name    string   `json:"name" rdf:"stageName"`
+	MS      float64  `json:"ms" rdf:"milliseconds,keep"`
+	Error   string   `json:"error" rdf:"stageError"`
+	Skipped bool     `json:"skipped" rdf:"switchedOff"`
+	Summary string   `json:"summary" rdf:"stageSummary"`
 }
 
 // CycleResult reports a cycle. Stages always has all ten, in order.
@@ -110,17 +123,16 @@ type Claim struct {
 	Location string   `json:"location"`
 	Concepts []string `json:"concepts"`
 	RestsOn  []string `json:"rests_on"` // the IRIs of the files, symbols and papers that it refers to
-	// Grounded says that it refers to something, and that all of that is sound.
+	// Grounded says that it is linked to a concept, file, symbol or paper, and to nothing invalid.
 	Grounded bool `json:"grounded"`
 }
 
 // CompileResult holds a document's claims.
 type CompileResult struct {
-	Source    string   `json:"source"`
-	NClaims   int      `json:"n_claims"`
-	NGrounded int      `json:"n_grounded"`
-	Claims    []Claim  `json:"claims"`
-	Notes     []string `json:"notes,omitempty"`
+	Source    string  `json:"source"`
+	NClaims   int     `json:"n_claims"`
+	NGrounded int     `json:"n_grounded"`
+	Claims    []Claim `json:"claims"`
 }
 
 // ReviewResult is the verdict on a document.
@@ -145,9 +157,19 @@ type Brief struct {
 	LoopID    string    `json:"loop_id"`
 	Objective string    `json:"objective"`
 	Sources   []Passage `json:"sources"` // in the order of their citation numbers
+	// Findings are a worker's, each with a quotation that was found in the source that it cites.
+	Findings  []Finding `json:"findings"`
 	Plan      []string  `json:"plan"`
 	Questions []string  `json:"questions"`
 	Markdown  string    `json:"markdown"` // all of it, for printing
+}
+
+// Finding is a statement by a worker, with the words of a source that support it.
+type Finding struct {
+	_         struct{} `rdf:"@type,ResearchFinding"`
+	Statement string   `json:"statement" rdf:"findingText"`
+	Source    int      `json:"source" rdf:"citationNumber"` // from 1
+	Quotation string   `json:"quotation" rdf:"quotation"`
 }
 
 // Gap is a stored gap query.

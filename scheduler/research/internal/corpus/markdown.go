@@ -1,0 +1,109 @@
+package corpus
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+func readMarkdown(_ context.Context, s *source, markdown string) error {
+	markdown, s.title = cutFrontMatter(markdown)
+	r := markdownReader{content: []byte(markdown)}
+	for offset, c := range r.content {
+		if c == '\n' {
+			r.breaks = append(r.breaks, offset)
+		}
+	}
+	err := ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(r.content)), r.visitBlock)
+	s.addProse(r.blocks)
+	return err
+}
+
+// cutFrontMatter blanks a leading YAML block, keeping the line numbers, and returns its title.
+func cutFrontMatter(markdown string) (body, title string) {
+	rest, fenced := strings.CutPrefix(markdown, "---\n")
+	matter, body, closed := strings.Cut(rest, "\n---\n")
+	if first, _, _ := strings.Cut(matter, "\n"); !fenced || !closed || !strings.Contains(first, ":") {
+		return markdown, ""
+	}
+	for line := range strings.Lines(matter) {
+		if value, ok := strings.CutPrefix(line, "title:"); ok {
+			title = strings.Trim(value, " \t\n\"'")
+		}
+	}
+	return strings.Repeat("\n", strings.Count(matter, "\n")+3) + body, title
+}
+
+// markdownReader leaves raw HTML out: a reader of the page does not see its comments and attributes.
+type markdownReader struct {
+	content []byte
+	breaks  []int // offsets of the line ends
+	blocks  []block
+}
+
+func (r *markdownReader) visitBlock(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	if !entering || node.Lines().Len() == 0 {
+		return ast.WalkContinue, nil
+	}
+	before, _ := slices.BinarySearch(r.breaks, node.Lines().At(0).Start)
+	b := block{place: before + 1}
+	switch node := node.(type) {
+	case *ast.Heading:
+		b.kind = heading
+		b.text, _ = r.inline(node)
+	case *ast.Paragraph, *ast.TextBlock:
+		if b.text, b.links = r.inline(node); strings.HasPrefix(b.text, "|") {
+			b.kind = row
+		}
+	case *ast.FencedCodeBlock:
+		b.kind, b.text = listing, string(node.Lines().Value(r.content))
+		if language := strings.ToLower(string(node.Language(r.content))); language == "go" || language == "golang" {
+			b.kind = goListing
+		}
+	case *ast.CodeBlock:
+		b.kind, b.text = listing, string(node.Lines().Value(r.content))
+	}
+	if strings.TrimSpace(b.text) != "" {
+		r.blocks = append(r.blocks, b)
+	}
+	return ast.WalkSkipChildren, nil
+}
+
+// inline returns a block's words, with its line breaks and the backticks around its code.
+func (r *markdownReader) inline(parent ast.Node) (string, []blockLink) {
+	var out bytes.Buffer
+	var links []blockLink
+	_ = ast.Walk(parent, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if node.Kind() == ast.KindCodeSpan {
+			out.WriteByte('`')
+		}
+		if !entering {
+			return ast.WalkContinue, nil
+		}
+		switch node := node.(type) {
+		case *ast.Text:
+			value := node.Value(r.content)
+			if !node.IsRaw() {
+				value = util.UnescapePunctuations(util.ResolveEntityNames(value))
+			}
+			out.Write(value)
+			if node.SoftLineBreak() || node.HardLineBreak() {
+				out.WriteByte('\n')
+			}
+		case *ast.AutoLink:
+			out.Write(node.URL(r.content))
+		case *ast.Link:
+			links = append(links, blockLink{out.Len(), string(util.UnescapePunctuations(node.Destination))})
+		case *ast.Image:
+			links = append(links, blockLink{out.Len(), string(util.UnescapePunctuations(node.Destination))})
+		}
+		return ast.WalkContinue, nil
+	})
+	return out.String(), links
+}

@@ -1,0 +1,152 @@
+package words
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// maxPhrase is the most words in a concept's name.
+const maxPhrase = 3
+
+// Phrase is the name of a concept. Spellings with one Key name one concept.
+type Phrase struct {
+	Key   string // its stems, joined by hyphens
+	Label string
+}
+
+// Broader returns the phrase without its first word, if that leaves two:
+// a "blocked bloom filter" is a "bloom filter".
+func (p Phrase) Broader() (Phrase, bool) {
+	_, key, _ := strings.Cut(p.Key, "-")
+	_, label, _ := strings.Cut(p.Label, " ")
+	return Phrase{key, label}, strings.Contains(key, "-")
+}
+
+func phraseOf(run []token) Phrase {
+	stems, spellings := make([]string, len(run)), make([]string, len(run))
+	for i, t := range run {
+		stems[i], spellings[i] = t.stem, t.lower
+	}
+	return Phrase{strings.Join(stems, "-"), strings.Join(spellings, " ")}
+}
+
+// Name returns the phrase for a concept that a vocabulary has labelled. Its Key is empty if the label has no words.
+func (a *Analyzer) Name(label string) Phrase {
+	return phraseOf(slices.DeleteFunc(slices.Collect(a.tokens(label)), func(t token) bool { return t.class == function }))
+}
+
+// nominal reports whether a word can be part of a concept's name.
+func (w *word) nominal() bool {
+	return w.class <= vague && len(w.lower) > 2 && w.parts == nil && !strings.HasSuffix(w.lower, "ly") &&
+		!strings.ContainsFunc(w.lower, func(r rune) bool { return !unicode.IsLetter(r) || unspaced(r) })
+}
+
+// runs yields each longest stretch of nominal words, and the last verb or noun before it in its clause. The slice is reused.
+func (a *Analyzer) runs(text string) iter.Seq2[[]token, *word] {
+	return func(yield func([]token, *word) bool) {
+		var run []token
+		var before *word
+		for t := range a.tokens(text) {
+			member := t.nominal() && !lists().remedy[t.stem]
+			if len(run) > 0 && (!member || !t.joined) {
+				if !yield(run, before) {
+					return
+				}
+				run, before = run[:0], nil
+			}
+			switch {
+			case member && t.joined:
+				run = append(run, t)
+			case member:
+				run, before = append(run, t), nil
+			case t.class != function || t.lower == "not" || t.lower == "cannot":
+				if before == nil || before.class != function { // "does not prevent" stays negated
+					before = t.word
+				}
+			}
+		}
+		if len(run) > 0 {
+			yield(run, before)
+		}
+	}
+}
+
+// names reports whether a stretch of words reads as the name of something specific.
+func names(run []token) bool {
+	return len(run) <= maxPhrase && !strings.HasSuffix(run[len(run)-1].lower, "ed") &&
+		slices.ContainsFunc(run, func(t token) bool { return t.class == content })
+}
+
+// Grams returns every phrase that occurs in a text, as a candidate to look up among known concepts.
+func (a *Analyzer) Grams(text string) []Phrase {
+	var grams []Phrase
+	for run := range a.runs(text) {
+		for start := range run {
+			for end := start + 1; end <= min(len(run), start+maxPhrase); end++ {
+				if names(run[start:end]) {
+					grams = append(grams, phraseOf(run[start:end]))
+				}
+			}
+		}
+	}
+	return grams
+}
+
+// Remedied returns what a text says that it prevents, reduces or fixes.
+func (a *Analyzer) Remedied(text string) []Phrase {
+	var phrases []Phrase
+	for run, before := range a.runs(text) {
+		run = run[max(0, len(run)-maxPhrase):]
+		if before != nil && lists().remedy[before.stem] && names(run) {
+			phrases = append(phrases, phraseOf(run))
+		}
+	}
+	return phrases
+}
+
+// Tally counts the phrases of one document, to find what it is about. The zero Tally is ready.
+type Tally struct{ counts map[string]*Concept }
+
+// Concept is a phrase with its weight in a document.
+type Concept struct {
+	Phrase
+	Weight int
+}
+
+// The weights of one occurrence of a phrase.
+const (
+	InText    = 1
+	InHeading = 2
+)
+
+// Add counts the phrases of two or three words in a text.
+func (t *Tally) Add(a *Analyzer, text string, weight int) {
+	for run := range a.runs(text) {
+		if len(run) < 2 || !names(run) {
+			continue
+		}
+		phrase := phraseOf(run)
+		if t.counts[phrase.Key] == nil {
+			if t.counts == nil {
+				t.counts = map[string]*Concept{}
+			}
+			t.counts[phrase.Key] = &Concept{Phrase: phrase}
+		}
+		t.counts[phrase.Key].Weight += weight
+	}
+}
+
+// Top returns at most n phrases of at least the given weight, heaviest first.
+func (t *Tally) Top(n, minWeight int) []Concept {
+	var top []Concept
+	for _, c := range t.counts {
+		if c.Weight >= minWeight {
+			top = append(top, *c)
+		}
+	}
+	slices.SortFunc(top, func(a, b Concept) int { return cmp.Or(b.Weight-a.Weight, strings.Compare(a.Key, b.Key)) })
+	return top[:min(n, len(top))]
+}
