@@ -15,6 +15,8 @@ type Config struct {
 	MaxDepth int `toml:"max_depth"`
 	// Corpus lists the files and directories that the breadth stage keeps ingested.
 	Corpus []string `toml:"corpus"`
+	// Worker, if set, names the worker that Compile asks for a document's main claims.
+	Worker string `toml:"worker"`
 	// SpecDir is where the distill stage writes.
 	SpecDir string `toml:"spec_dir"`
 

@@ -47,6 +47,15 @@ func (q inquiry) mayLeave() bool { return !q.Proposed && q.Origin != loop.Origin
 
 func (q inquiry) answered() bool { return len(q.Sources) >= max(1, q.MinSources) }
 
+// passages returns each cited passage under its heading.
+func (q inquiry) passages() []string {
+	passages := make([]string, len(q.Citations))
+	for i, c := range q.Citations {
+		passages[i] = c.Title + "\n" + c.Text
+	}
+	return passages
+}
+
 // openInquiries returns the research loops that are not finished, topics among them.
 func (e *Engine) openInquiries(ctx context.Context) ([]inquiry, error) {
 	return record.Find[inquiry](ctx, e.graph, record.System(`

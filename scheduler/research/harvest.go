@@ -54,7 +54,7 @@ type harvest struct {
 
 func (e *Engine) harvest(ctx context.Context, focus string, limit int) (*harvest, error) {
 	h := &harvest{Engine: e, names: e.newNamer(), focus: strings.TrimSpace(focus), depths: map[string]int{}, withdrawn: []string{}}
-	if err := errors.Join(e.loops.Install(ctx), e.linkSymptoms(ctx)); err != nil {
+	if err := errors.Join(e.loops.Install(ctx), e.corpus.Link(ctx), e.linkSymptoms(ctx)); err != nil {
 		return nil, err
 	}
 	var err error

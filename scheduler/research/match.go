@@ -61,7 +61,7 @@ func (e *Engine) matches(ctx context.Context, g gap, bindings record.Bindings) (
 	for _, row := range slices.CompactFunc(answer.Rows, slices.Equal) {
 		identity := []string{g.Name}
 		for i, name := range answer.Vars {
-			if len(g.key) == 0 || slices.Contains(g.key, name) {
+			if len(g.key) == 0 && name != "score" || slices.Contains(g.key, name) {
 				identity = append(identity, string(row[i]))
 			}
 		}
@@ -87,9 +87,18 @@ func (m match) values(name string) []ontology.Term {
 	return values
 }
 
-// rank adds to the pattern's own up to 10, for the number of rows that show the gap.
+// rank adds up to 10 to the pattern's own, for the rows that show the gap. Each counts as its ?score, or else as 1.
 func (m match) rank() float64 {
-	return m.gap.rank + math.Round(100*min(10, 2*math.Log2(float64(len(m.rows)))))/100
+	evidence := float64(len(m.rows))
+	if column := slices.Index(m.vars, "score"); column >= 0 {
+		evidence = 0
+		for _, row := range m.rows {
+			if score, _ := strconv.ParseFloat(row[column].Value(), 64); score > 0 {
+				evidence += score
+			}
+		}
+	}
+	return m.gap.rank + math.Round(100*min(10, 1.5*math.Log2(max(1, evidence))))/100
 }
 
 // evidence changes when the rows or the query do.

@@ -133,6 +133,9 @@ type CompileResult struct {
 	NClaims   int     `json:"n_claims"`
 	NGrounded int     `json:"n_grounded"`
 	Claims    []Claim `json:"claims"`
+	// Findings are the main claims as the configured worker words them. Source numbers the document's passages.
+	Findings []Finding `json:"findings,omitempty"`
+	Note     string    `json:"note,omitempty"`
 }
 
 // ReviewResult is the verdict on a document.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/corpus"
 )
 
@@ -98,7 +99,15 @@ func (e *Engine) Compile(ctx context.Context, request SourceRequest) (CompileRes
 			result.NGrounded++
 		}
 	}
-	return result, nil
+	if e.config.Worker == "" {
+		return result, nil
+	}
+	ask := func(ctx context.Context, prompt string) (loop.Reply, error) {
+		return e.loops.Consult(ctx, e.config.Worker, prompt)
+	}
+	r, err := read(ctx, ask, "What are the main claims of this document?", document.Passages)
+	result.Findings, result.Note = r.Findings, r.note
+	return result, err
 }
 
 // Review compiles a document, and fails it if a reference does not resolve, if a

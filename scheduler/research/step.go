@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/scheduler"
@@ -60,13 +61,16 @@ func (e *Engine) conclude(ctx context.Context, turn loop.Turn, unavailable error
 	found := fmt.Sprintf("Found %d of the %d sources needed", len(q.Sources), max(1, q.MinSources))
 	switch {
 	case q.answered():
-		note, err := e.consult(ctx, turn, &q)
-		if err != nil {
-			return loop.Advance{}, err
+		var r reading
+		if turn.Ask != nil {
+			if r, err = read(ctx, turn.Ask, q.Objective, q.passages()); err != nil {
+				return loop.Advance{}, err
+			}
+			q.Findings, q.Questions = r.Findings, slices.Concat(q.Questions, r.Questions)
 		}
 		q.Brief = q.brief().Markdown
 		advance = loop.Advance{Status: loop.Completed, Reason: loop.ReasonGoalMet, EndsIteration: true, Summary: "Found " + count(len(q.Sources), "source") + "."}
-		advance.Detail = advance.Summary + note + " Read the brief with: gyre research brief " + string(q.ID)
+		advance.Detail = strings.TrimSpace(advance.Summary+" "+r.note) + " Read the brief with: gyre research brief " + string(q.ID)
 	case unavailable != nil:
 		advance.Reason, advance.Detail = ReasonSourceUnavailable, found+", but not all could be searched: "+oneLine(unavailable)
 	default:

@@ -40,7 +40,7 @@ var patterns = sync.OnceValue(func() (p struct{ address, codeSpan, symbol, selec
 	p.symbol = regexp.MustCompile(`^[*&]?((?:[a-z]\w*\.)?[A-Z]\w*(?:\.[A-Z]\w*)?)(?:\(.*\)|\{.*\})?$`)
 	p.selector = regexp.MustCompile(`(?:^|[^\w./"])([a-z]\w*\.[A-Z]\w*)`)
 	p.retired = regexp.MustCompile(`(?i)deprecat|\b(removed|renamed|replace[sd]|no longer|formerly|previously|legacy|instead of|old)\b`)
-	p.historical = regexp.MustCompile(`(?i)(^|[/_.-])(change(log|s)|history|news|release.?notes|releases?|migrat\w*|upgrad\w*|rfcs?|proposals?)([/_.-]|$)`)
+	p.historical = regexp.MustCompile(`(?i)(^|[/_. -])(change(log|s)|history|news|release.?notes|releases?|migrat\w*|upgrad\w*|rfcs?|proposals?)([/_. -]|$)`)
 	p.appeal = regexp.MustCompile(`(?i)\b((studies|research|experts|surveys) (have |has )?(show|prove|agree|confirm|suggest)\w*|it is (well.|widely )known|it has been (shown|proven?d?))\b`)
 	p.citation = regexp.MustCompile(`\[\^?\w+(, ?\w+)*\]|et al\.|\b(19|20)\d\d\)`)
 	return p
@@ -71,7 +71,7 @@ func (s *source) considerClaim(kind blockKind, u unit, place, passage int) {
 func (s *source) findCode(c *Claim, kind blockKind) {
 	p := patterns()
 	if s.domain.dir == "" || kind != goListing && !strings.Contains(c.Text, "`") ||
-		p.retired.MatchString(c.Text) || p.historical.MatchString(strings.TrimPrefix(s.location, s.domain.dir)) {
+		p.retired.MatchString(c.Text) || s.historical() {
 		return
 	}
 	if kind == goListing {
@@ -88,6 +88,12 @@ func (s *source) findCode(c *Claim, kind blockKind) {
 			c.targets = append(c.targets, target)
 		}
 	}
+}
+
+// historical reports whether the file or the section tells of the past, or of what was only proposed.
+func (s *source) historical() bool {
+	p := patterns().historical
+	return s.domain.dir != "" && (p.MatchString(strings.TrimPrefix(s.location, s.domain.dir)) || p.MatchString(s.section))
 }
 
 func exists(path string) bool {

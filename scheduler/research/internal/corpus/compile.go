@@ -19,8 +19,9 @@ import (
 
 // Document is a source in prose, read with all of its claims.
 type Document struct {
-	ID     ontology.Term
-	Claims []Claim
+	ID       ontology.Term
+	Passages []string
+	Claims   []Claim
 }
 
 // Compile ingests the document at a path, or finds an ingested paper by its address, and adds all of its claims to the graph.
@@ -33,7 +34,7 @@ func (c *Corpus) Compile(ctx context.Context, name string) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Document{ID: s.id}
+	d := &Document{ID: s.id, Passages: s.passages}
 	cited := map[int]bool{}
 	for _, claim := range s.claims {
 		cited[claim.passage] = cited[claim.passage] || claim.cites || len(claim.targets) > 0

@@ -148,7 +148,7 @@ func decode(content []byte) string {
 // clean returns text with plain line ends, no control characters and no secrets.
 func (s *source) clean(text string) string {
 	text = printable(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
-	redacted := secret.Redact(text)
+	redacted := new(secret.Keeper).Redact(text)
 	if redacted != text {
 		s.notes = append(s.notes, "what looks like a secret was left out")
 	}

@@ -44,9 +44,8 @@ const passageSize = 1000
 // prose cuts a document's blocks into passages, and finds their claims and concepts.
 type prose struct {
 	*source
-	section string
-	text    strings.Builder // of the open passage
-	start   int
+	text  strings.Builder // of the open passage
+	start int
 }
 
 func (s *source) addProse(blocks []block) {
@@ -144,11 +143,19 @@ func (p *prose) addUnit(kind blockKind, u unit, place int) {
 	}
 	if kind != goListing {
 		p.tally.Add(p.analyzer, u.text, words.InText)
-		for _, remedied := range p.analyzer.Remedied(u.text) {
+		p.addRemedies(u.text)
+	}
+	p.considerClaim(kind, u, place, len(p.passages)+1)
+}
+
+// addRemedies notes what a sentence says how to prevent. A list of fixes made says
+// nothing of how, and a single word is too slight outside a paper's abstract.
+func (p *prose) addRemedies(sentence string) {
+	for _, remedied := range p.analyzer.Remedied(sentence) {
+		if !p.historical() && (p.paged || p.domain.dir == "" || strings.Contains(remedied.Key, "-")) {
 			p.link(p.id, "mitigates", p.addConcept(remedied))
 		}
 	}
-	p.considerClaim(kind, u, place, len(p.passages)+1)
 }
 
 // paragraphs cuts plain text at its blank lines. A short line with a rule of = or - under it is a heading.

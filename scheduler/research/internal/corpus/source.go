@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -21,7 +22,8 @@ type source struct {
 	analyzer *words.Analyzer
 
 	title    string
-	paged    bool // places in it are pages, not lines
+	section  string // the heading that is being read under
+	paged    bool   // places in it are pages, not lines
 	passages []string
 	claims   []Claim
 	tally    words.Tally
@@ -120,10 +122,9 @@ func (s *source) addConcept(p words.Phrase) ontology.Term {
 
 const (
 	maxTitle    = 200
-	maxConcepts = 15
-	// A source is about a phrase of weight aboutWeight, and dwells on one of weight dwellWeight.
-	aboutWeight = 2
-	dwellWeight = 4
+	maxConcepts = 40
+	// minWeight is what makes a phrase a concept: two uses in the text, or one in a heading.
+	minWeight = 2
 )
 
 // finish adds what every source says of itself, and the claims that refer to something.
@@ -138,9 +139,13 @@ func (s *source) finish(class string, root ontology.Term) {
 	s.classify(s.domain.id, "Domain")
 	s.name(s.domain.id, s.domain.name)
 	s.say(s.domain.id, "location", s.domain.dir)
-	for _, c := range s.tally.Top(maxConcepts, aboutWeight) {
+	if s.domain.outer != nil {
+		s.link(s.domain.id, "partOfProject", s.domain.outer.id)
+	}
+	routine := s.routine()
+	for _, c := range s.tally.Top(maxConcepts, minWeight) {
 		property := "about"
-		if c.Weight >= dwellWeight {
+		if c.Specific && !routine {
 			property = "dwellsOn"
 		}
 		s.link(s.id, property, s.addConcept(c.Phrase))
@@ -150,6 +155,13 @@ func (s *source) finish(class string, root ontology.Term) {
 			s.addClaim(c)
 		}
 	}
+}
+
+// routine reports whether the source is one that every project has, in much the same words.
+func (s *source) routine() bool {
+	name, _, _ := strings.Cut(strings.ToLower(filepath.Base(s.location)), ".")
+	return !strings.HasSuffix(s.location, ".go") &&
+		slices.Contains([]string{"security", "contributing", "conduct", "agents", "maintainers", "governance", "changelog", "changes", "releasing"}, name)
 }
 
 // printable drops the control characters that could drive a terminal.

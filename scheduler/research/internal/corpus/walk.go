@@ -103,6 +103,7 @@ type domain struct {
 	id        ontology.Term
 	name, dir string
 	project   bool
+	outer     *domain // the project that this one lies within
 }
 
 // domains finds the domain of each directory once.
@@ -113,11 +114,17 @@ func (known domains) of(dir string) *domain {
 		return d
 	}
 	d := &domain{id: record.Mint("domain", dir), name: filepath.Base(dir), dir: dir}
-	d.project = slices.ContainsFunc([]string{"go.mod", ".git", "package.json", "pyproject.toml", "Cargo.toml"}, func(marker string) bool {
-		return exists(filepath.Join(dir, marker))
-	})
-	if parent := filepath.Dir(dir); !d.project && parent != dir && known.of(parent).project {
-		d = known.of(parent)
+	marked := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return exists(filepath.Join(dir, name)) })
+	}
+	// A module or repository is a project wherever it is. Another language's package is one only outside those.
+	standsAlone := marked("go.mod", ".git")
+	d.project = standsAlone || marked("package.json", "pyproject.toml", "Cargo.toml")
+	if parent := filepath.Dir(dir); parent != dir && known.of(parent).project {
+		d.outer = known.of(parent)
+	}
+	if d.outer != nil && !standsAlone {
+		d = d.outer
 	} else if content, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && modfile.ModulePath(content) != "" {
 		d.name = modfile.ModulePath(content)
 	}

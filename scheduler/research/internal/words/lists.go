@@ -35,15 +35,20 @@ correspond create define depend enable ensure exist expect follow get give given
 keep let like made make occur pass perform present prevent produce propose provide put receive reduce remain represent require return run
 say see seem send show shown specify support take try turn written`
 
-	vagueWords = `able actual additional available bad base basic better big bug call case certain change code common complete correct
-cost current custom data default detail different directory doc document documentation easy empty entire error example extra fail
-failure false feature field file final first following form full function general github good great guide high http https important
-information initial input install installation instance invalid issue item kind language large last later latest level library
-license line list long low main method multiple name necessary new next nil non note number object old one option optional order
-original output overview package page paper parameter part particular performance place point possible previous problem process
-program project pull quick readme real reference related release repository request result right risk second section set several
-similar simple single size small source special specific standard start step string struct system test three time tool top total
-true two type underlying usage user valid value variable various version whole zero`
+	vagueWords = `able actual additional api argument array available back backward bad base basic better big bit bool boolean bound break
+bug business byte call case certain change child code common compatibility complete concept content context convenience
+core correct cost count creation ctx current custom data default detail different directory doc document documentation
+easy element empty end entire entry error event example explanation extra fail failure fall false fast feature field
+file final first flag following form forward full func function general github good great guide header high http https
+human immediate important information initial input install installation instance int integer interface internal invalid
+issue item key kind language large last later latest length level library license line list logic long low lower main
+maximum message method minimum mode move multiple name necessary never new next nil non normal note number object offset
+old one operation option optional order original output overview package page pair paper parameter parent part
+particular path performance place point pointer possible previous problem process program project public pull quick raw
+readable readme real reference related release repository request response result right risk safe second section set
+several side similar simple single size slice small source special specific standard start state step string struct
+system tag test text three time tool top total true two type underlying unit upper usage user valid value variable
+various version whole zero`
 
 	remedyWords = `address alleviate avoid combat cure eliminate fix mitigate prevent reduce remedy repair resolve solve tackle tolerate`
 )

@@ -108,12 +108,19 @@ func (a *Analyzer) Remedied(text string) []Phrase {
 }
 
 // Tally counts the phrases of one document, to find what it is about. The zero Tally is ready.
-type Tally struct{ counts map[string]*Concept }
+type Tally struct{ counts map[string]*tallied }
+
+type tallied struct {
+	Concept
+	whole bool // it has stood by itself, and is not just where two other phrases meet
+}
 
 // Concept is a phrase with its weight in a document.
 type Concept struct {
 	Phrase
 	Weight int
+	// Specific says that none of its words is one that any technical text uses.
+	Specific bool
 }
 
 // The weights of one occurrence of a phrase.
@@ -125,26 +132,38 @@ const (
 // Add counts the phrases of two or three words in a text.
 func (t *Tally) Add(a *Analyzer, text string, weight int) {
 	for run := range a.runs(text) {
-		if len(run) < 2 || !names(run) {
-			continue
+		for i := range len(run) - 1 {
+			t.count(run[i:i+2], weight, len(run) == 2)
 		}
-		phrase := phraseOf(run)
-		if t.counts[phrase.Key] == nil {
-			if t.counts == nil {
-				t.counts = map[string]*Concept{}
-			}
-			t.counts[phrase.Key] = &Concept{Phrase: phrase}
+		if len(run) == maxPhrase {
+			t.count(run, weight, true)
 		}
-		t.counts[phrase.Key].Weight += weight
 	}
+}
+
+func (t *Tally) count(run []token, weight int, whole bool) {
+	if !names(run) || run[0].stem == run[1].stem { // "Reset resets"
+		return
+	}
+	phrase := phraseOf(run)
+	c := t.counts[phrase.Key]
+	if c == nil {
+		if t.counts == nil {
+			t.counts = map[string]*tallied{}
+		}
+		specific := !slices.ContainsFunc(run, func(t token) bool { return t.class != content })
+		c = &tallied{Concept: Concept{Phrase: phrase, Specific: specific}}
+		t.counts[phrase.Key] = c
+	}
+	c.Weight, c.whole = c.Weight+weight, c.whole || whole
 }
 
 // Top returns at most n phrases of at least the given weight, heaviest first.
 func (t *Tally) Top(n, minWeight int) []Concept {
 	var top []Concept
 	for _, c := range t.counts {
-		if c.Weight >= minWeight {
-			top = append(top, *c)
+		if c.whole && c.Weight >= minWeight {
+			top = append(top, c.Concept)
 		}
 	}
 	slices.SortFunc(top, func(a, b Concept) int { return cmp.Or(b.Weight-a.Weight, strings.Compare(a.Key, b.Key)) })

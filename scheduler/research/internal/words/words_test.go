@@ -71,7 +71,7 @@ func TestRemedied(t *testing.T) {
 func TestATallyMergesSpellingsAndLeavesOutVaguePhrases(t *testing.T) {
 	var tally Tally
 	tally.Add(new(Analyzer), "A bloom filter is small. Bloom-filters are fast. The default value is the default value.", InText)
-	if diff := cmp.Diff([]Concept{{Phrase{"bloom-filter", "bloom filter"}, 2}}, tally.Top(5, 2)); diff != "" {
+	if diff := cmp.Diff([]Concept{{Phrase{"bloom-filter", "bloom filter"}, 2, true}}, tally.Top(5, 2)); diff != "" {
 		t.Error(diff)
 	}
 }
