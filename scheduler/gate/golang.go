@@ -131,7 +131,7 @@ func faultsOf(pkg *packages.Package, unlisted map[string]string) (found []findin
 		}
 	}
 	if len(found) > 0 {
-		return found
+		return slices.CompactFunc(found, func(a, b finding) bool { return a.Path == b.Path && a.Line == b.Line })
 	}
 	for _, e := range pkg.TypeErrors {
 		if !strings.HasPrefix(e.Msg, "\t") { // which continues the error before it

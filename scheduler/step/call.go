@@ -46,6 +46,8 @@ type CallResult struct {
 	Transcript Output        `json:"transcript"`
 	Duration   time.Duration `json:"duration"`
 	Host       string        `json:"host,omitempty"` // the worker process that ran it; empty if local
+	// LostAttempts counts earlier attempts on remote workers that died. What they spent is unknown.
+	LostAttempts int `json:"lost_attempts,omitempty"`
 }
 
 // ValidateRequest asks for a shell command to be run on a tree. A holdout check

@@ -40,7 +40,7 @@ type Executor interface {
 	// Release removes a loop's private working tree. A later step makes it again.
 	Release(ctx context.Context, request ReleaseRequest) error
 	// Reap ends the processes that a dead driver of the loop left behind, and
-	// returns their number. The caller must hold the loop's lease.
+	// returns their number.
 	Reap(ctx context.Context, loopID string) (int, error)
 }
 

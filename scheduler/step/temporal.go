@@ -39,3 +39,21 @@ func (c TemporalConfig) Validate() error {
 	}
 	return nil
 }
+
+// RemoteStatus is the state of the machines that run remote steps.
+type RemoteStatus struct {
+	Address   string       `json:"address"`
+	TaskQueue string       `json:"task_queue"`
+	Workers   []string     `json:"workers"`           // the processes that are polling, as pid@host
+	Steps     []RemoteStep `json:"steps"`             // those that are out now
+	Problem   string       `json:"problem,omitempty"` // the server is away, or no worker is polling
+}
+
+// RemoteStep is a step that has been sent out.
+type RemoteStep struct {
+	LoopID    string `json:"loop_id"`
+	Iteration int    `json:"iteration"`
+	Step      string `json:"step"`             // call, gate or validate
+	Worker    string `json:"worker,omitempty"` // empty while it waits for one
+	Attempt   int    `json:"attempt"`
+}

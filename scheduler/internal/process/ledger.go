@@ -2,16 +2,32 @@ package process
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // Ledger is a directory that lists running trees, so that another process can end them if this one dies.
 type Ledger string
+
+// A mark names the process that owns the tree.
+const markFormat = "GYRE_TREE_%d_%d_%s"
+
+func newMark(owner identity) string {
+	return fmt.Sprintf(markFormat, owner.pid, owner.start, rand.Text()+"=1")
+}
+
+// orphaned reports whether text is the mark of a tree whose owner has died.
+func orphaned(text string) bool {
+	var owner identity
+	_, err := fmt.Sscanf(strings.ReplaceAll(text, "_", " "), strings.ReplaceAll(markFormat, "_", " "), &owner.pid, &owner.start, new(string))
+	return err == nil && !slices.ContainsFunc(processTable(), func(p status) bool { return p.identity == owner })
+}
 
 type ledgerKey struct{}
 
@@ -49,7 +65,7 @@ func (e entry) erase() {
 	}
 }
 
-// Reap ends every tree in the ledger and returns the number of processes. Whoever ran them must be dead.
+// Reap ends the trees in the ledger whose owners have died, and returns the number of processes.
 func (l Ledger) Reap() (int, error) {
 	files, err := os.ReadDir(string(l))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -57,7 +73,7 @@ func (l Ledger) Reap() (int, error) {
 	}
 	ended := 0
 	for _, file := range files {
-		if !strings.HasPrefix(file.Name(), markPrefix) {
+		if !orphaned(file.Name()) {
 			continue
 		}
 		path := filepath.Join(string(l), file.Name())

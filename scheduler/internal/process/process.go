@@ -6,7 +6,6 @@ package process
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io"
 	"os"
@@ -18,8 +17,6 @@ import (
 
 // drainTime is how long output may keep coming once the tree has been ended.
 const drainTime = time.Second
-
-const markPrefix = "GYRE_TREE_"
 
 // Command is a program to run.
 type Command struct {
@@ -48,7 +45,7 @@ func Run(ctx context.Context, c Command) (exitCode int, err error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	t := tree{mark: markPrefix + rand.Text() + "=1"}
+	t := tree{mark: newMark(identify(os.Getpid()))}
 	entry, err := record(ctx, t.mark)
 	if err != nil {
 		return 0, err

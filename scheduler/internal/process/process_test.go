@@ -104,11 +104,14 @@ func TestReapEndsWhatADeadDriverLeftAndNothingElse(t *testing.T) {
 	}
 	defer func() { _, _ = bystander.Process.Kill(), bystander.Wait() }()
 	running(t, dir)
+	ledger := Ledger(dir + "/ledger")
+	if n, err := ledger.Reap(); n != 0 || err != nil {
+		t.Errorf("Reap while the driver lives: %d, %v", n, err)
+	}
 	_, _ = driver.Process.Kill(), driver.Wait()
 
 	// An entry whose pid has since been given to another process.
-	ledger := Ledger(dir + "/ledger")
-	stale, _ := record(ledger.With(t.Context()), markPrefix+"STALE=1")
+	stale, _ := record(ledger.With(t.Context()), newMark(identity{pid: driver.Process.Pid}))
 	reused := identify(bystander.Process.Pid)
 	stale.add(identity{pid: reused.pid, start: reused.start - 1})
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -94,6 +95,17 @@ func (e *Executor) ledger(loopID string) process.Ledger {
 // Reap implements step.Executor.
 func (e *Executor) Reap(_ context.Context, loopID string) (int, error) {
 	return e.ledger(loopID).Reap()
+}
+
+// ReapAll ends what dead processes left behind for any loop.
+func (e *Executor) ReapAll() (err error) {
+	dir := filepath.Dir(string(e.ledger("")))
+	ledgers, _ := os.ReadDir(dir)
+	for _, ledger := range ledgers {
+		_, failure := process.Ledger(filepath.Join(dir, ledger.Name())).Reap()
+		err = errors.Join(err, failure)
+	}
+	return err
 }
 
 // environ returns a child's environment. The space may be nil.
