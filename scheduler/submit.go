@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -101,12 +102,24 @@ func differences(a, b loop.Spec) []string {
 	change.Update(loop.Loop{ID: "loop:", Spec: a}, loop.Loop{ID: "loop:", Spec: b})
 	var names []string
 	for _, triple := range slices.Concat(change.Delete, change.Insert) {
-		name := strings.TrimPrefix(triple.P.Value(), ontology.Gyre)
+		name := snakeCase(strings.TrimPrefix(triple.P.Value(), ontology.Gyre))
 		if triple.P != ontology.RDFType && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// snakeCase turns a property's name into its field's: maxIters into max_iters.
+func snakeCase(name string) string {
+	var b strings.Builder
+	for _, r := range name {
+		if unicode.IsUpper(r) {
+			b.WriteByte('_')
+		}
+		b.WriteRune(unicode.ToLower(r))
+	}
+	return b.String()
 }
 
 // mint names l as the next of its series and adds it to a change, whose preconditions keep the name its own.
