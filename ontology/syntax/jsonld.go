@@ -92,7 +92,12 @@ func (l *contextLoader) LoadDocument(address string) (*ld.RemoteDocument, error)
 	folder, _ := iri.Resolve(l.base, "./")
 	escaped, local := strings.CutPrefix(address, folder)
 	path, err := url.PathUnescape(escaped)
-	if l.loads++; !local || l.dir == "" || err != nil || l.loads > maxContextLoads {
+	if l.loads++; l.loads > maxContextLoads {
+		l.err = fault.New(fault.Input, codeJSONLD, "context files are used more than %d times; %.200q may refer to itself", maxContextLoads, address).
+			At(fault.Place{File: l.name})
+		return nil, l.err
+	}
+	if !local || l.dir == "" || err != nil {
 		l.err = fault.New(fault.Input, "remote_context", "the context %.200q is not in the document's folder, and gyre fetches nothing", address).
 			At(fault.Place{File: l.name}).WithFix(`put the context itself in "@context", or save it beside the file and give its name there`)
 		return nil, l.err

@@ -55,7 +55,7 @@ func TestCaret(t *testing.T) {
 func FuzzLexer(f *testing.F) {
 	f.Add("@prefix é.a:b..c\\~%41 <e:\\u00e9> 1.e+5 -.5. '''a''\r\n'b'''@en-GB \"😀\"^^_:a.b #c\r\n true.\r\n ~")
 	f.Fuzz(func(t *testing.T, text string) {
-		listing(NewSPARQL("", text))
+		_, _ = listing(NewSPARQL("", text)) // must not panic
 		for cut := range min(len(text), 100) {
 			padded := strings.Repeat("\n", minWindow-cut) + text
 			want, wantErr := listing(NewText("", padded))
