@@ -119,20 +119,14 @@ func (d *Dictionary) InternIf(t Term, accept func(Term) bool) ID {
 }
 
 // InternAll appends the IDs that Intern would return for the terms. In a large
-// dictionary it is much faster, since it waits for many slots' memory at once.
+// dictionary it is much faster, since it waits for many terms' memory at once.
 func (d *Dictionary) InternAll(ids []ID, terms []Term) []ID {
-	var hashes [32]uint32
+	var hashes [prefetchGroup]uint32
 	for group := range slices.Chunk(terms, len(hashes)) {
 		for i, t := range group {
 			hashes[i] = Hash(t)
 		}
-		if len(d.slots) > 0 {
-			var touched uint64
-			for _, hash := range hashes[:len(group)] {
-				touched += d.slots[hash&uint32(len(d.slots)-1)]
-			}
-			runtime.KeepAlive(touched)
-		}
+		d.prefetch(hashes[:len(group)])
 		for i, t := range group {
 			id := d.lookup(t, hashes[i])
 			if id == 0 && t != "" {
@@ -142,6 +136,31 @@ func (d *Dictionary) InternAll(ids []ID, terms []Term) []ID {
 		}
 	}
 	return ids
+}
+
+const prefetchGroup = 32
+
+// prefetch reads what looking the hashes up will probably read. The loads of
+// each loop are independent, so their cache misses overlap.
+func (d *Dictionary) prefetch(hashes []uint32) {
+	if len(d.slots) == 0 {
+		return
+	}
+	var entries [prefetchGroup]uint64
+	for i, hash := range hashes {
+		entries[i] = d.slots[hash&uint32(len(d.slots)-1)]
+	}
+	found := make([]Term, 0, prefetchGroup)
+	for i, hash := range hashes {
+		if e := entries[i]; e != 0 && uint32(e>>32) == hash {
+			found = append(found, d.Term(ID(e)))
+		}
+	}
+	var touched byte
+	for _, t := range found {
+		touched += t[0] + t[len(t)-1]
+	}
+	runtime.KeepAlive(touched)
 }
 
 // InternBytes is Intern for a term's spelling in a buffer that the caller keeps.

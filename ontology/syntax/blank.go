@@ -16,12 +16,17 @@ type blankNodes struct {
 	ids     []ontology.ID       // reserved in the batch, in the order of written
 }
 
-func (b *blankNodes) id(terms *ontology.Dictionary, written ontology.Term) ontology.ID {
-	n := int(b.written.Intern(written) - ontology.FirstFreeID)
-	if n == len(b.ids) {
-		b.ids = append(b.ids, terms.Reserve())
+// reserve returns the nodes' IDs in the batch.
+func (b *blankNodes) reserve(terms *ontology.Dictionary, nodes []ontology.Term) []ontology.ID {
+	ids := b.written.InternAll(make([]ontology.ID, 0, len(nodes)), nodes)
+	for i, id := range ids {
+		n := int(id - ontology.FirstFreeID)
+		if n == len(b.ids) {
+			b.ids = append(b.ids, terms.Reserve())
+		}
+		ids[i] = b.ids[n]
 	}
-	return b.ids[n]
+	return ids
 }
 
 func (b *blankNodes) term(n int) ontology.Term {

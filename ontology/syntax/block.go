@@ -47,23 +47,22 @@ func (b *block) add(s, p, o ontology.ID) {
 	b.triples = append(b.triples, ontology.IDTriple{S: s, P: p, O: o})
 }
 
-// intern numbers the term that its arguments spell.
-func (b *block) intern(parts ...string) ontology.ID {
-	b.scratch = b.scratch[:0]
-	for _, part := range parts {
-		b.scratch = append(b.scratch, part...)
-	}
+// iri numbers an IRI that is given in two parts.
+func (b *block) iri(namespace, local string) ontology.ID {
+	b.scratch = append(append(append(append(b.scratch[:0], '<'), namespace...), local...), '>')
 	return b.terms.InternBytes(b.scratch)
 }
 
-func (b *block) iri(text string) ontology.ID    { return b.intern("<", text, ">") }
-func (b *block) blank(label string) ontology.ID { return b.intern("_:", label) }
+func (b *block) blank(label string) ontology.ID {
+	b.scratch = append(append(b.scratch[:0], "_:"...), label...)
+	return b.terms.InternBytes(b.scratch)
+}
 
 // anonymousMark begins the label of a node that was written without one. No real label can.
 const anonymousMark = "-"
 
 // anonymous numbers the document's nth blank node without a label.
-func (b *block) anonymous(n int) ontology.ID { return b.intern("_:", anonymousMark, strconv.Itoa(n)) }
+func (b *block) anonymous(n int) ontology.ID { return b.blank(anonymousMark + strconv.Itoa(n)) }
 
 // literal numbers a literal with a language tag, a datatype or neither.
 func (b *block) literal(text, lang string, datatype ontology.Term) ontology.ID {

@@ -18,7 +18,7 @@ type document struct {
 
 	// resources and literals translate the IDs of the block being merged.
 	resources, literals []ontology.ID
-	waiting             []ontology.Term
+	named, labels       []ontology.Term // scratch for translate
 
 	merging sync.WaitGroup
 	spare   *block // the one that swap is merging
@@ -59,18 +59,23 @@ func (d *document) merge(b *block) {
 
 // translate appends the batch's IDs for a range of a block's.
 func (d *document) translate(ids []ontology.ID, b *block, from, to ontology.ID) []ontology.ID {
-	terms := d.waiting[:0]
+	d.named, d.labels = d.named[:0], d.labels[:0]
 	for id := from; id < to; id++ {
 		t := b.terms.Term(id)
-		if !t.IsBlank() {
-			terms = append(terms, t)
-			continue
+		if t.IsBlank() {
+			t, d.labels = "", append(d.labels, t)
 		}
-		ids, terms = d.batch.Terms.InternAll(ids, terms), terms[:0]
-		ids = append(ids, d.blanks.id(&d.batch.Terms, t))
+		d.named = append(d.named, t)
 	}
-	d.waiting = terms
-	return d.batch.Terms.InternAll(ids, terms)
+	start := len(ids)
+	ids = d.batch.Terms.InternAll(ids, d.named)
+	blanks := d.blanks.reserve(&d.batch.Terms, d.labels)
+	for i := start; len(blanks) > 0; i++ {
+		if ids[i] == 0 {
+			ids[i], blanks = blanks[0], blanks[1:]
+		}
+	}
+	return ids
 }
 
 // swap merges a block in the background and returns an empty one.

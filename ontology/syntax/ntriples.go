@@ -176,7 +176,7 @@ func (p *lineParser) lexTerm(i int, want string) (ontology.ID, int, error) {
 	}
 	switch tok := &p.tok; {
 	case tok.Kind == lexer.IRI && iri.IsAbsolute(tok.Text):
-		return p.iri(tok.Text), end, nil
+		return p.iri(tok.Text, ""), end, nil
 	case tok.Kind == lexer.IRI:
 		return 0, 0, p.lex.Errorf(i, codeRelativeIRI, "%s is a relative IRI, which N-Triples and N-Quads do not allow", tok.Describe()).WithFix(ifTurtle)
 	case tok.Kind == lexer.BlankLabel:

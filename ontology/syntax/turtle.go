@@ -270,14 +270,14 @@ func (p *turtleParser) named(want string) ontology.ID {
 	switch {
 	case id != 0:
 	case p.tok.Kind == lexer.IRI:
-		id = p.iri(p.resolve())
+		id = p.iri(p.resolve(), "")
 	case p.tok.Kind == lexer.PrefixedName:
 		namespace, ok := p.doc.prefixes[p.tok.Prefix]
 		if !ok {
 			p.fail(p.lex.Errorf(p.tok.Offset, "unknown_prefix", "the prefix %.80q is not declared", p.tok.Prefix+":").
 				WithFix("add a line @prefix %.80s: <...> . before its first use", p.tok.Prefix))
 		}
-		id = p.intern("<", namespace, p.tok.Text, ">")
+		id = p.iri(namespace, p.tok.Text)
 	default:
 		p.unexpected(want)
 	}

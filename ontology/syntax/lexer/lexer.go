@@ -128,14 +128,16 @@ func (l *Lexer) Take(tok *Token, kind Kind, raw, text string) {
 // MoveTo makes a text's next token the one at or after an offset.
 func (l *Lexer) MoveTo(offset int) { l.pos = offset }
 
+var isSpace = [256]bool{' ': true, '\t': true, '\n': true, '\r': true}
+
 // skipSpace stops before a comment whose end has not been read yet.
 func (l *Lexer) skipSpace() {
 	s, i := l.window, l.pos
-	for i < len(s) {
-		if c := s[i]; c == ' ' || c == '\n' || c == '\t' || c == '\r' {
+	for {
+		for i < len(s) && isSpace[s[i]] {
 			i++
-			continue
-		} else if c != '#' {
+		}
+		if i == len(s) || s[i] != '#' {
 			break
 		}
 		n := strings.IndexAny(s[i:], "\n\r")

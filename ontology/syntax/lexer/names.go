@@ -29,6 +29,27 @@ func isNameChar(r rune) bool {
 	return startsName(r) || r == '-' || r == 0xB7 || 0x300 <= r && r <= 0x36F || r == 0x203F || r == 0x2040
 }
 
+var asciiNameChar = func() (table [256]bool) {
+	for c := range rune(utf8.RuneSelf) {
+		table[c] = isNameChar(c)
+	}
+	return table
+}()
+
+// asciiNameEnd passes quickly over the name characters that most names are made of.
+func (l *Lexer) asciiNameEnd(i int) int {
+	for s := l.window; i < len(s) && asciiNameChar[s[i]]; {
+		i++
+	}
+	return i
+}
+
+// endsName reports whether the byte at i is one of the usual ones that no name can go on with.
+func (l *Lexer) endsName(i int) bool {
+	c := l.at(i)
+	return c <= ' ' || c == ',' || c == ';' || c == ')' || c == ']'
+}
+
 // nameRune is decode, but in SPARQL a name may also spell a character as \uXXXX.
 func (l *Lexer) nameRune(i int) (rune, int) {
 	if l.sparql && l.at(i) == '\\' {
@@ -39,6 +60,7 @@ func (l *Lexer) nameRune(i int) (rune, int) {
 
 // dottedEnd returns the end of the name characters and inner dots from i.
 func (l *Lexer) dottedEnd(i int) int {
+	i = l.asciiNameEnd(i)
 	for end := i; ; {
 		r, size := l.nameRune(i)
 		i += size
@@ -72,7 +94,14 @@ func (l *Lexer) scanBlankLabel(tok *Token, start int) (int, error) {
 
 // scanName scans a prefixed name or a bare word.
 func (l *Lexer) scanName(tok *Token, start int) (int, error) {
-	colon := start
+	colon := l.asciiNameEnd(start)
+	if l.at(colon) == ':' && l.at(colon+1) != '-' { // scan has dealt with a digit, "_" or "-" at the start
+		if end := l.asciiNameEnd(colon + 1); l.endsName(end) {
+			tok.Kind, tok.Prefix, tok.Text = PrefixedName, l.window[start:colon], l.window[colon+1:end]
+			return end, nil
+		}
+	}
+	colon = start
 	if r, _ := l.nameRune(start); isNameBase(r) {
 		colon = l.dottedEnd(start)
 	}
@@ -99,8 +128,8 @@ func (l *Lexer) scanName(tok *Token, start int) (int, error) {
 // localEnd returns the end of the local part of a prefixed name.
 func (l *Lexer) localEnd(start int) int {
 	for i, end := start, start; ; {
-		for s := l.window; i < len(s) && isAlphanumeric(rune(s[i])); end = i {
-			i++
+		if plain := l.asciiNameEnd(i); plain > i && (i > start || l.window[i] != '-') {
+			i, end = plain, plain
 		}
 		r, size := l.nameRune(i)
 		switch {
