@@ -44,6 +44,7 @@ func (c TemporalConfig) Validate() error {
 type RemoteStatus struct {
 	Address   string       `json:"address"`
 	TaskQueue string       `json:"task_queue"`
+	Reachable bool         `json:"reachable"`
 	Workers   []string     `json:"workers"`           // the processes that are polling, as pid@host
 	Steps     []RemoteStep `json:"steps"`             // those that are out now
 	Problem   string       `json:"problem,omitempty"` // the server is away, or no worker is polling

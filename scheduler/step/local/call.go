@@ -53,6 +53,9 @@ func (e *Executor) worker(name string) (worker.Worker, worker.Config, error) {
 
 // Describe implements step.Executor.
 func (e *Executor) Describe(_ context.Context, request step.DescribeRequest) (worker.Info, error) {
+	if request.Remote {
+		return worker.Info{}, errRemote
+	}
 	w, config, err := e.worker(request.Worker)
 	if err != nil {
 		return worker.Info{}, err
@@ -76,7 +79,7 @@ func (e *Executor) Call(ctx context.Context, request step.CallRequest) (step.Cal
 		defer os.RemoveAll(dir)
 		return e.work(e.begin(ctx, request.ID), request, nil, dir)
 	}
-	return within(ctx, e, request.ID, request.Workspace, func(ctx context.Context, space *workspace.Space) (step.CallResult, error) {
+	return run(ctx, e, request.ID, request.Workspace, func(ctx context.Context, space *workspace.Space) (step.CallResult, error) {
 		before, done, err := space.Attempt(ctx, request.Key, request.Tree)
 		if err != nil {
 			return step.CallResult{}, err

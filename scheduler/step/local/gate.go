@@ -12,7 +12,7 @@ import (
 
 // Gate implements step.Executor.
 func (e *Executor) Gate(ctx context.Context, request step.GateRequest) (step.GateResult, error) {
-	return within(ctx, e, request.ID, request.Workspace, func(ctx context.Context, space *workspace.Space) (step.GateResult, error) {
+	return run(ctx, e, request.ID, request.Workspace, func(ctx context.Context, space *workspace.Space) (step.GateResult, error) {
 		began := time.Now()
 		if _, err := space.Enter(ctx, request.To); err != nil {
 			return step.GateResult{}, err

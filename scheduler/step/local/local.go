@@ -125,8 +125,13 @@ func (e *Executor) begin(ctx context.Context, id step.ID) context.Context {
 	return context.WithValue(e.ledger(id.LoopID).With(ctx), stepKey{}, id)
 }
 
+var errRemote = fault.New(fault.Input, "no_temporal", "the loop is remote, but no Temporal server is configured").WithFix("add a [temporal] section to config.toml")
+
 // Prepare implements step.Executor.
 func (e *Executor) Prepare(ctx context.Context, request step.PrepareRequest) (step.Workspace, error) {
+	if request.GitRemote != "" {
+		return step.Workspace{}, errRemote
+	}
 	limited, cancel := process.WithTimeout(e.begin(ctx, request.ID), request.Timeout)
 	defer cancel()
 	w, err := e.spaces.Prepare(limited, request)
@@ -161,6 +166,14 @@ func within[T any](ctx context.Context, e *Executor, id step.ID, w step.Workspac
 	}
 	defer space.Close()
 	return do(e.begin(ctx, id), space)
+}
+
+// run is within for a step that runs a program, which a remote loop must not do in its coordinator's copy.
+func run[T any](ctx context.Context, e *Executor, id step.ID, w step.Workspace, do func(context.Context, *workspace.Space) (T, error)) (result T, err error) {
+	if w.GitRemote != "" && w.Source != "" {
+		return result, errRemote
+	}
+	return within(ctx, e, id, w, do)
 }
 
 // Checkpoint implements step.Executor.

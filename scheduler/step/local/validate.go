@@ -32,7 +32,7 @@ const (
 
 // Validate implements step.Executor.
 func (e *Executor) Validate(ctx context.Context, request step.ValidateRequest) (step.ValidateResult, error) {
-	return within(ctx, e, request.ID, request.Workspace, func(ctx context.Context, space *workspace.Space) (result step.ValidateResult, err error) {
+	return run(ctx, e, request.ID, request.Workspace, func(ctx context.Context, space *workspace.Space) (result step.ValidateResult, err error) {
 		if _, err := space.Enter(ctx, request.Tree); err != nil {
 			return result, err
 		}
