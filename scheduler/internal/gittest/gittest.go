@@ -82,3 +82,14 @@ func Await(t testing.TB, path string) string {
 	t.Fatalf("%s was never written", path)
 	return ""
 }
+
+// Must takes a call's results, and gives a function that returns the value or fails the test.
+func Must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}

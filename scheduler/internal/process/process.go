@@ -5,6 +5,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -86,8 +87,7 @@ func Run(ctx context.Context, c Command) (exitCode int, err error) {
 	case <-ctx.Done():
 		t.end()
 		_ = cmd.Process.Kill() // in case the process table could not be read
-		<-exited
-		return 0, ctx.Err()
+		return 0, cmp.Or(ctx.Err(), <-exited)
 	}
 	if cmd.ProcessState == nil {
 		return 0, err

@@ -71,7 +71,7 @@ func Find(text string) []Found {
 		}
 	}
 	for line := range strings.Lines(text) {
-		if !strings.Contains(line, "://") && !hasRandomRun(line) {
+		if !hasRandomRun(line) {
 			continue
 		}
 		for _, pattern := range []*regexp.Regexp{assignment(), urlPassword()} {
@@ -103,18 +103,34 @@ func words(text string) iter.Seq[string] {
 			if len(word) < shortestToken || len(word) > longestToken {
 				continue
 			}
-			prefixed := strings.ContainsAny(word[:12], "_-.") || word[0] == 'A' || strings.Contains(word, "-us")
-			if prefixed && !yield(word) {
+			if couldBeToken(word) && !yield(word) {
 				return
 			}
 		}
 	}
 }
 
+// couldBeToken reports whether a word has an issuer's short prefix and then a long run, or is one of the two other shapes.
+func couldBeToken(word string) bool {
+	if word[0] == 'A' && (strings.HasPrefix(word, "AIza") || len(word) == 20 && word == strings.ToUpper(word)) {
+		return true
+	}
+	if len(word) > 34 && word[32:35] == "-us" {
+		return true
+	}
+	prefix := strings.IndexAny(word[:7], "_-.")
+	return prefix >= 2 && len(word) > 25 && (len(word) > 34 || strings.ContainsAny(word, "0123456789"))
+}
+
 func hasRandomRun(line string) bool {
 	for word := range strings.FieldsSeq(line) {
-		if len(word) >= shortestToken && random(word) {
-			return true
+		if len(word) < shortestToken {
+			continue
+		}
+		for run := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune(`:@"'`, r) }) {
+			if random(run) {
+				return true
+			}
 		}
 	}
 	return false

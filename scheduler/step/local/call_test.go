@@ -36,12 +36,12 @@ func TestACommandWorkersContract(t *testing.T) {
 	same(t, "the answer", result.Reply.Text, "loop:develop:fix-it 1 judge step-1 1.5\n")
 	same(t, "usage", result.Reply.Usage, worker.Usage{Tokens: worker.Tokens{Input: 7, Output: 2}, Model: "claude-opus-5", Cost: new(money.Cents(10))})
 	same(t, "the family", result.Family, "claude")
-	same(t, "the verdict", must(result.Reply.Verdict())(t), worker.Verdict{Done: true, Reason: worker.GoalMet, Score: 0.9})
+	same(t, "the verdict", gittest.Must(result.Reply.Verdict())(t), worker.Verdict{Done: true, Reason: worker.GoalMet, Score: 0.9})
 	if !strings.Contains(l.blob(result.Transcript), "aside\n") {
 		t.Errorf("transcript: %q", l.blob(result.Transcript))
 	}
 	var carried step.CallResult
-	if err := json.Unmarshal(must(json.Marshal(result))(t), &carried); err != nil {
+	if err := json.Unmarshal(gittest.Must(json.Marshal(result))(t), &carried); err != nil {
 		t.Fatal(err)
 	}
 	same(t, "the result after JSON", carried, result)
@@ -122,8 +122,8 @@ func TestSecretsStayOutOfChildrenAndRecords(t *testing.T) {
 	same(t, "what the worker saw", sh(t, l.Dir, "cat seen"), "["+passed+"] ["+own+"] [] [] "+token)
 	same(t, "its answer", result.Reply.Text, "[[redacted]] [[redacted]] [] [] [redacted]\nred\n")
 	validation := l.validate(`echo "[$MY_SERVICE_TOKEN]"; cat seen; false`)
-	diff := must(l.Diff(t.Context(), step.DiffRequest{Workspace: l.Workspace, From: l.Base, To: l.tree}))(t)
-	recorded := string(must(json.Marshal([]any{result, validation, diff}))(t)) + l.blob(result.Transcript) + l.blob(validation.Output) + l.blob(diff.Patch)
+	diff := gittest.Must(l.Diff(t.Context(), step.DiffRequest{Workspace: l.Workspace, From: l.Base, To: l.tree}))(t)
+	recorded := string(gittest.Must(json.Marshal([]any{result, validation, diff}))(t)) + l.blob(result.Transcript) + l.blob(validation.Output) + l.blob(diff.Patch)
 	for _, leak := range []string{passed, withheld, own, token, "\x1b", `\u001b`} {
 		if strings.Contains(recorded, leak) {
 			t.Errorf("%q is in %s", leak, recorded)

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.uber.org/goleak"
 
+	"github.com/gyre-rdf/gyre/scheduler/internal/gittest"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 	"github.com/gyre-rdf/gyre/scheduler/step/local"
 	"github.com/gyre-rdf/gyre/scheduler/worker"
@@ -46,19 +47,9 @@ func startWith(t *testing.T, e *local.Executor, request step.PrepareRequest) *lo
 	if request.Key == "" {
 		request.ID = l.id()
 	}
-	l.Workspace = must(e.Prepare(t.Context(), request))(t)
+	l.Workspace = gittest.Must(e.Prepare(t.Context(), request))(t)
 	l.tree = l.Base
 	return l
-}
-
-func must[T any](value T, err error) func(testing.TB) T {
-	return func(t testing.TB) T {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return value
-	}
 }
 
 func same[T any](t testing.TB, what string, got, want T) {
@@ -79,7 +70,7 @@ func (l *loop) request(role worker.Role, script string) step.CallRequest {
 
 func (l *loop) call(request step.CallRequest) step.CallResult {
 	l.Helper()
-	result := must(l.Call(l.Context(), request))(l.T)
+	result := gittest.Must(l.Call(l.Context(), request))(l.T)
 	l.tree = result.Tree
 	return result
 }
@@ -95,17 +86,17 @@ func (l *loop) act(script string) step.CallResult {
 
 func (l *loop) validate(command string) step.ValidateResult {
 	l.Helper()
-	return must(l.Validate(l.Context(), step.ValidateRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Command: command}))(l.T)
+	return gittest.Must(l.Validate(l.Context(), step.ValidateRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Command: command}))(l.T)
 }
 
 func (l *loop) checkpoint() string {
 	l.Helper()
-	return must(l.Checkpoint(l.Context(), step.CheckpointRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Message: "iteration"}))(l.T).Commit
+	return gittest.Must(l.Checkpoint(l.Context(), step.CheckpointRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Message: "iteration"}))(l.T).Commit
 }
 
 func (l *loop) revert(to step.Tree) step.RevertResult {
 	l.Helper()
-	result := must(l.Revert(l.Context(), step.RevertRequest{ID: l.id(), Workspace: l.Workspace, From: l.tree, To: to}))(l.T)
+	result := gittest.Must(l.Revert(l.Context(), step.RevertRequest{ID: l.id(), Workspace: l.Workspace, From: l.tree, To: to}))(l.T)
 	l.tree = result.Tree
 	return result
 }
@@ -123,7 +114,7 @@ func (l *loop) release(discard bool) {
 
 func (l *loop) blob(output step.Output) string {
 	l.Helper()
-	r := must(l.Blobs().Open(output.Blob))(l.T)
+	r := gittest.Must(l.Blobs().Open(output.Blob))(l.T)
 	defer r.Close()
-	return string(must(io.ReadAll(r))(l.T))
+	return string(gittest.Must(io.ReadAll(r))(l.T))
 }

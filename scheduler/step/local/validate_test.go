@@ -31,7 +31,7 @@ func TestWhatIsGreen(t *testing.T) {
 			t.Errorf("%s: %+v", c.command, result)
 		}
 	}
-	timed := must(l.Validate(t.Context(), step.ValidateRequest{Workspace: l.Workspace, Tree: l.tree, Command: "sleep 600", Timeout: 50 * time.Millisecond}))(t)
+	timed := gittest.Must(l.Validate(t.Context(), step.ValidateRequest{Workspace: l.Workspace, Tree: l.tree, Command: "sleep 600", Timeout: 50 * time.Millisecond}))(t)
 	if timed.Green || !timed.TimedOut || len(timed.Failures) != 1 {
 		t.Errorf("a timeout: %+v", timed)
 	}
@@ -47,7 +47,7 @@ func TestMetric(t *testing.T) {
 		"echo 42": new(42.0), "echo 'run 1: p99=-1.5e2ms'; echo 7 >&2": new(-150.0), "echo size: 1,234,567 bytes": new(1234567.0),
 		"echo none": nil, "echo 5; false": nil, "echo 1e999": nil,
 	} {
-		result := must(l.Validate(t.Context(), step.ValidateRequest{Workspace: l.Workspace, Tree: l.tree, Command: command, Metric: true}))(t)
+		result := gittest.Must(l.Validate(t.Context(), step.ValidateRequest{Workspace: l.Workspace, Tree: l.tree, Command: command, Metric: true}))(t)
 		same(t, command, result.Metric, want)
 		same(t, command, result.Green, want != nil)
 	}

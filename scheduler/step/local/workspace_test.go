@@ -118,9 +118,9 @@ func TestAcceptAppliesOnlyTheLoopsChanges(t *testing.T) {
 	want["link"] = want["link"][:11] + want["list"][11:]
 	want["notes"], want["dir"], want["binary"] = "-rw-r--r-- private\nmore\n", "-rw-r--r-- file\n", "-rwxr-xr-x \x00\x01"
 
-	same(t, "files written", len(must(l.accept())(t).Files), 5)
+	same(t, "files written", len(gittest.Must(l.accept())(t).Files), 5)
 	same(t, "after accepting", gittest.Checkout(t, source), want)
-	same(t, "files written again", len(must(l.accept())(t).Files), 0)
+	same(t, "files written again", len(gittest.Must(l.accept())(t).Files), 0)
 }
 
 func TestAConflictingAcceptChangesNothing(t *testing.T) {
@@ -149,7 +149,7 @@ func TestThePatchApplies(t *testing.T) {
 	source := dirty(t)
 	l := start(t, source, step.Propose)
 	l.act(`printf 'a\r\n\033[1m\351\n' > odd; printf '\0\1' > binary; rm list`)
-	diff := must(l.Diff(t.Context(), step.DiffRequest{Workspace: l.Workspace, From: l.Base, To: l.tree}))(t)
+	diff := gittest.Must(l.Diff(t.Context(), step.DiffRequest{Workspace: l.Workspace, From: l.Base, To: l.tree}))(t)
 	if strings.Contains(diff.Patch.Text, "\x1b") || !strings.HasPrefix(diff.Patch.Text, "diff --git") {
 		t.Errorf("text: %q", diff.Patch.Text)
 	}
@@ -183,7 +183,7 @@ func TestUnusualWorkspaces(t *testing.T) {
 				l.checkpoint()
 				l.act("echo junk > junk; rm file")
 				l.revert(kept.Tree)
-				must(l.accept())(t)
+				gittest.Must(l.accept())(t)
 				l.release(true)
 				same(t, "the file", sh(t, source, "test ! -e junk; cat file"), "old\nnew")
 			})
