@@ -6,6 +6,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/reasoner/internal/proof"
 	"github.com/gyre-rdf/gyre/store/sparql"
 )
 
@@ -136,15 +137,12 @@ const (
 )
 
 // RuleAsserted is the Rule of a proof's leaves.
-const RuleAsserted = "asserted"
+const RuleAsserted = proof.Asserted
 
-// Proof derives a triple by one rule from premises that have proofs of their own.
-type Proof struct {
-	ontology.Triple
-	// Rule is RuleAsserted, a rule name of OWL 2 Profiles section 4.3, or a user rule's name.
-	Rule     string   `json:"rule"`
-	Premises []*Proof `json:"premises,omitempty"`
-}
+// Proof derives its Triple by one Rule from Premises that have proofs of their
+// own. Rule is RuleAsserted, a rule name of OWL 2 Profiles section 4.3, or a
+// user rule's name. A premise that is used twice is shared.
+type Proof = proof.Proof
 
 // Violation is a match of a rule that concludes false.
 type Violation struct {

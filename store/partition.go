@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/store/pairs"
 	"github.com/gyre-rdf/gyre/store/parallel"
 )
@@ -17,7 +18,7 @@ type Part struct {
 
 // Import sorts a batch into parts, adding its terms to the store, and creates
 // its graphs. It may take over the batch's dictionary.
-func (t *Txn) Import(batch *ontology.Batch) []Part {
+func (t *Txn) Import(batch *ontology.Batch) ([]Part, error) {
 	ids := t.importTerms(&batch.Terms, true)
 	var graphs []ontology.ID
 	for _, run := range batch.Runs {
@@ -29,7 +30,7 @@ func (t *Txn) Import(batch *ontology.Batch) []Part {
 
 // Find is Import for a deletion: it changes nothing, and leaves out the quads
 // with terms that the store has never seen.
-func (t *Txn) Find(batch *ontology.Batch) []Part {
+func (t *Txn) Find(batch *ontology.Batch) ([]Part, error) {
 	ids := t.importTerms(&batch.Terms, false)
 	known := ontology.Batch{Terms: batch.Terms}
 	for _, run := range batch.Runs {
@@ -54,15 +55,19 @@ func NativeOrder(predicate ontology.ID) Order {
 
 // partitioner is a counting sort of triples by graph and predicate.
 type partitioner struct {
+	terms *ontology.Dictionary
 	ids   *idMap
 	slots []int32 // by the batch's predicate ID: 1 + its index among the current graph's
 	parts []Part
 	pairs [][]pairs.Pair // of each part, unsorted
 }
 
-func partition(batch *ontology.Batch, ids *idMap) []Part {
+var errNotRDF = fault.New(fault.Input, "invalid_triple",
+	"a triple lacks a term, has a literal as its subject or graph, or has a predicate that is not an IRI")
+
+func partition(batch *ontology.Batch, ids *idMap) ([]Part, error) {
 	resources, _ := batch.Terms.Limits()
-	p := partitioner{ids: ids, slots: make([]int32, resources)}
+	p := partitioner{terms: &batch.Terms, ids: ids, slots: make([]int32, resources)}
 	runs := slices.Clone(batch.Runs)
 	slices.SortStableFunc(runs, func(a, b ontology.Run) int { return cmp.Compare(a.Graph, b.Graph) })
 	space := pairs.Make(batch.Len())
@@ -71,7 +76,9 @@ func partition(batch *ontology.Batch, ids *idMap) []Part {
 		for ; n < len(runs) && runs[n].Graph == runs[0].Graph; n++ {
 			size += len(runs[n].Triples)
 		}
-		p.distribute(runs[:n], space[:size])
+		if runs[0].Graph.IsLiteral() || !p.distribute(runs[:n], space[:size]) {
+			return nil, errNotRDF
+		}
 		runs, space = runs[n:], space[size:]
 	}
 	largestFirst := make([]int, len(p.parts))
@@ -83,11 +90,12 @@ func partition(batch *ontology.Batch, ids *idMap) []Part {
 		part := &p.parts[largestFirst[i]]
 		part.Pairs = pairs.NewSet(NativeOrder(part.Predicate), pairs.Sort(p.pairs[largestFirst[i]]))
 	})
-	return p.parts
+	return p.parts, nil
 }
 
 // distribute moves one graph's triples into space, predicate by predicate.
-func (p *partitioner) distribute(runs []ontology.Run, space []pairs.Pair) {
+// It returns false if one is not RDF.
+func (p *partitioner) distribute(runs []ontology.Run, space []pairs.Pair) bool {
 	shares := parallel.Workers(len(space))
 	share := func(i int) []ontology.Run { return runs[i*len(runs)/shares : (i+1)*len(runs)/shares] }
 	var predicates []ontology.ID
@@ -97,7 +105,13 @@ func (p *partitioner) distribute(runs []ontology.Run, space []pairs.Pair) {
 		offsets[i] = slices.Clone(counts)
 		for _, run := range share(i) {
 			for _, t := range run.Triples {
+				if (t.S | t.P).IsLiteral() || min(t.S, t.O) == 0 {
+					return false
+				}
 				if p.slots[t.P] == 0 {
+					if !p.terms.Term(t.P).IsIRI() {
+						return false
+					}
 					predicates, counts = append(predicates, t.P), append(counts, 0)
 					p.slots[t.P] = int32(len(counts))
 				}
@@ -123,6 +137,7 @@ func (p *partitioner) distribute(runs []ontology.Run, space []pairs.Pair) {
 	for _, predicate := range predicates {
 		p.slots[predicate] = 0
 	}
+	return true
 }
 
 func (p *partitioner) scatter(triples []ontology.IDTriple, space []pairs.Pair, next []int) {

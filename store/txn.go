@@ -26,6 +26,7 @@ type Txn struct {
 	values  map[string][]byte
 	triples int64
 	closure int64
+	growth  map[ontology.ID]int // of the closure, by predicate
 	// assertedEdited says that the view's asserted quads are out of date.
 	assertedEdited bool
 
@@ -60,7 +61,7 @@ func newTxn(s *Store, base *Snapshot) *Txn {
 	base.fresh = new(ontology.Dictionary)
 	return &Txn{
 		store: s, base: base, view: base, edits: map[Rel]edit{}, values: map[string][]byte{},
-		triples: base.meta.Triples, closure: base.meta.Closure,
+		triples: base.meta.Triples, closure: base.meta.Closure, growth: map[ontology.ID]int{},
 	}
 }
 
@@ -78,6 +79,7 @@ func (t *Txn) Change(rel Rel, remove, add pairs.Set) {
 	}
 	if rel.space == spaceClosure {
 		t.closure += int64(add.Len() - remove.Len())
+		t.growth[rel.predicate] += add.Len() - remove.Len()
 	}
 	e := t.edits[rel]
 	t.edits[rel] = edit{remove: e.remove.Union(remove).Minus(add), add: e.add.Minus(remove).Union(add)}
@@ -91,6 +93,16 @@ func (t *Txn) Triples() int { return int(t.triples) }
 
 // ClosureLen counts the pairs in the closure's relations as the transaction stands.
 func (t *Txn) ClosureLen() int { return int(t.closure) }
+
+// ClosureGrowth returns how many pairs the transaction adds, net, to the closure of some predicates.
+func (t *Txn) ClosureGrowth(counted func(predicate ontology.ID) bool) (n int) {
+	for predicate, growth := range t.growth {
+		if counted(predicate) {
+			n += growth
+		}
+	}
+	return n
+}
 
 // View returns the relations as the transaction stands. Earlier views stay as
 // they were, and readable until Close. A commit that needed no view after an
@@ -135,6 +147,9 @@ func (t *Txn) takeEdits() map[Rel]edit {
 	t.edits, t.assertedEdited = map[Rel]edit{}, false
 	return edits
 }
+
+// Changed reports whether there is anything to commit.
+func (t *Txn) Changed() bool { return len(t.edits)+len(t.values) > 0 || t.batch != nil }
 
 // Err returns the first failure of a read in any of the transaction's views.
 func (t *Txn) Err() error {

@@ -1,0 +1,65 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/reasoner/internal/closure"
+	"github.com/gyre-rdf/gyre/reasoner/internal/rules"
+	"github.com/gyre-rdf/gyre/store"
+	"github.com/gyre-rdf/gyre/store/pairs"
+)
+
+// terms is the evaluator as filters see it.
+type terms struct{ e *evaluator }
+
+func (t terms) Term(id ontology.ID) ontology.Term { return t.e.txn.Base().Term(id) }
+
+func (t terms) IllTyped(id ontology.ID) bool { return t.e.literals.IllTyped(id) }
+
+func (t terms) Members(rep ontology.ID) []ontology.ID {
+	stored := t.e.storedEquality()
+	members := stored.Members(nil, rep)
+	losers := store.RunCursor(t.e.merges.byRep.In(pairs.ByObject))
+	for _, loser := range losers.Values(nil, rep) {
+		members = stored.Members(members, loser)
+	}
+	return members
+}
+
+func (e *evaluator) storedEquality() closure.Equality {
+	if e.base == nil {
+		return closure.Equality{}
+	}
+	return closure.NewEquality(e.base)
+}
+
+// schema is the evaluator as the compiler sees it: during a retraction, without what is being retracted.
+type schema struct {
+	terms
+	stored closure.Equality
+}
+
+func (e *evaluator) compile() *rules.Program {
+	return rules.Compile(schema{terms{e}, e.storedEquality()}, e.extras)
+}
+
+func (s schema) Facts(key rules.Key) pairs.Set {
+	r := s.e.relation(key)
+	if s.e.retraction != nil {
+		return s.e.contents(r).Minus(pairs.UnionOf(r.sets))
+	}
+	return s.e.contents(r)
+}
+
+func (s schema) Rep(id ontology.ID) ontology.ID {
+	rep := s.stored.Rep(id)
+	if s.e.retraction != nil && s.e.retraction.split[rep] {
+		return id
+	}
+	return s.e.merges.find(rep)
+}
+
+func (s schema) Value(id ontology.ID) ontology.ID {
+	return slices.Min(s.e.literals.Variants(nil, s.Rep(id)))
+}

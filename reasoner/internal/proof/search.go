@@ -1,0 +1,197 @@
+package proof
+
+import (
+	"container/heap"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/reasoner/internal/rules"
+)
+
+const unproved = math.MaxInt / 4
+
+// goal is a triple that some proof may need. A proof's size is its number of steps.
+type goal struct {
+	triple
+	size int // of its best proof so far
+	best *derivation
+	// context is the least that the rest of a proof which uses it can add.
+	context  int
+	expanded bool
+	uses     []*derivation
+	proof    *Proof
+}
+
+type derivation struct {
+	rule       string
+	conclusion *goal
+	premises   []*goal
+}
+
+// search expands goals in order of their context, so it can stop as soon as
+// no open goal can be part of a proof shorter than the best so far.
+type search struct {
+	*Prover
+	// linear restricts chains to one bracketing; see direct.go.
+	linear bool
+	goals  map[triple]*goal
+	open   agenda
+	effort int
+}
+
+// search returns the root with the shortest proof, and whether it is sure that there is none shorter.
+func (p *Prover) search(ctx context.Context, roots []triple, linear bool) (best *goal, exhaustive bool) {
+	s := search{Prover: p, linear: linear, goals: map[triple]*goal{}}
+	// One goal stands for "any of the roots".
+	top := &goal{size: unproved}
+	for _, root := range roots {
+		s.add(top, "", []triple{root})
+	}
+	provedAt := 0
+	for len(s.open) > 0 && s.open[0].context+2 < top.size {
+		if top.size == unproved {
+			provedAt = s.effort
+		}
+		if s.effort > p.Effort && !linear || s.effort > min(maxEffort, provedAt+p.Effort) || ctx.Err() != nil {
+			break
+		}
+		if next := heap.Pop(&s.open).(entry).goal; !next.expanded {
+			s.expand(next, top)
+		}
+	}
+	exhaustive = len(s.open) == 0 || s.open[0].context+2 >= top.size
+	if top.best == nil {
+		return top, exhaustive
+	}
+	return top.best.premises[0], exhaustive
+}
+
+func (s *search) goal(t triple) *goal {
+	g := s.goals[t]
+	if g != nil {
+		return g
+	}
+	g = &goal{triple: t, size: unproved, context: unproved}
+	s.goals[t] = g
+	rule := Asserted
+	if !s.asserted(t) {
+		if rule = s.axiom(t); rule == "" && max(t.S, t.P, t.O) < ontology.FirstInternalID {
+			rule = s.axiomatic(t)
+		}
+	}
+	if rule != "" {
+		g.size, g.best, g.expanded = 1, &derivation{rule: rule}, true
+	}
+	return g
+}
+
+func (s *search) axiomatic(t triple) string {
+	for _, r := range s.concluding(t) {
+		if len(r.Axioms)+len(r.Body) == 0 && r.Head.Ground(nil) == t {
+			return r.Name
+		}
+	}
+	return ""
+}
+
+func (s *search) expand(g, top *goal) {
+	g.expanded = true
+	for _, r := range s.concluding(g.triple) {
+		least := 1 + len(r.Axioms) + len(r.Body)
+		useful := func() bool { return least < g.size && g.context+least < top.size }
+		if !useful() || s.linear && !s.allows(r, g.triple) {
+			continue
+		}
+		s.instances(r, g.triple, s.linear, func(_ triple, premises []triple) bool {
+			s.add(g, r.Name, premises)
+			return useful()
+		})
+	}
+}
+
+// instances passes on each way in which a rule concludes a triple that has the
+// terms of want, bar those that have it among their premises.
+func (p *Prover) instances(r *rules.Rule, want triple, linear bool, yield func(conclusion triple, premises []triple) bool) {
+	bindings := make([]ontology.ID, r.Vars)
+	if !r.Head.Bind(want, bindings) {
+		return
+	}
+	match, link := rules.Matcher(p.match), -1
+	if linear {
+		link = linkOf(r)
+		match = func(atom int, want triple, yield func(triple) bool) bool {
+			if atom == link {
+				return p.matchDirect(want, yield)
+			}
+			return p.match(atom, want, yield)
+		}
+	}
+	var premises []triple
+	rules.Pattern{Atoms: r.Body, Filters: r.Filters}.Solve(p.facts, match, link, bindings, func() bool {
+		premises = premises[:0]
+		for _, atom := range slices.Concat(r.Axioms, r.Body) {
+			premises = append(premises, atom.Ground(bindings))
+		}
+		conclusion := r.Head.Ground(bindings)
+		return slices.Contains(premises, conclusion) || yield(conclusion, premises)
+	})
+}
+
+func (s *search) add(conclusion *goal, rule string, premises []triple) {
+	s.effort++
+	d := &derivation{rule: rule, conclusion: conclusion, premises: make([]*goal, len(premises))}
+	least := conclusion.context + 1
+	for i, t := range premises {
+		d.premises[i] = s.goal(t)
+		least += min(2, d.premises[i].size)
+	}
+	for _, g := range d.premises {
+		if g.size == 1 {
+			continue
+		}
+		g.uses = append(g.uses, d)
+		if context := least - 2; context < g.context && !g.expanded {
+			g.context = context
+			heap.Push(&s.open, entry{context, g})
+		}
+	}
+	improve(d)
+}
+
+// improve passes a shorter proof on to everything that uses it.
+func improve(d *derivation) {
+	for pending := []*derivation{d}; len(pending) > 0; pending = pending[1:] {
+		d, size := pending[0], 1
+		for _, premise := range d.premises {
+			if premise.size == unproved {
+				size = unproved
+				break
+			}
+			size = min(unproved-1, size+premise.size)
+		}
+		if g := d.conclusion; size < g.size {
+			g.size, g.best = size, d
+			pending = append(pending, g.uses...)
+		}
+	}
+}
+
+type entry struct {
+	context int
+	goal    *goal
+}
+
+// agenda is a heap of open goals, the least context first.
+type agenda []entry
+
+func (a agenda) Len() int           { return len(a) }
+func (a agenda) Less(i, j int) bool { return a[i].context < a[j].context }
+func (a agenda) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
+func (a *agenda) Push(x any)        { *a = append(*a, x.(entry)) }
+func (a *agenda) Pop() any {
+	last := (*a)[len(*a)-1]
+	*a = (*a)[:len(*a)-1]
+	return last
+}
