@@ -159,7 +159,10 @@ func (s *Scheduler) Withdraw(ctx context.Context, id loop.ID, detail string, fac
 		return View{}, err
 	}
 	defer h.release()
-	view, err := h.commit(ctx, machine.Cancel{Detail: detail, Facts: facts})
+	if _, err = h.apply(ctx, machine.Cancel{Detail: detail, Facts: facts}); err == nil {
+		err = h.tidy(ctx)
+	}
+	view := View{Loop: h.Loop}
 	if view.Status == loop.Completed {
 		view.Notes = []string{"it had already completed"}
 	}

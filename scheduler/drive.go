@@ -64,21 +64,36 @@ func (s *Scheduler) drive(ctx context.Context, id loop.ID, options driving) (loo
 	if !h.Loop.Kind.Edits() && s.steppers[h.Loop.Kind] == nil {
 		return h.Loop, fault.New(fault.Failure, "kind_not_registered", "this scheduler has no stages for %s loops", h.Loop.Kind)
 	}
-
 	watched, stop := lease.Watch(ctx, s.leases.HardStop(), s.leases.Cancel(id))
 	defer stop()
+	leave, err := h.occupy(watched, options.patience)
+	if err != nil {
+		return h.Loop, err
+	}
+	defer leave()
+
 	effect, err := h.apply(ctx, machine.Start{})
 	for effect != nil && err == nil {
 		effect, err = h.advance(watched, *effect)
 	}
-	if err != nil {
-		return h.Loop, err
-	}
-	// A scratch copy that holds no work is of no use to anyone.
-	if l := h.Loop; !l.Status.Live() && l.Name != "" && !l.Released && (l.Worker == "" || l.Autonomy == loop.ReadOnly) {
-		err = h.releaseWork(context.WithoutCancel(ctx))
+	if err == nil {
+		err = h.tidy(ctx)
 	}
 	return h.Loop, err
+}
+
+// occupy keeps two loops from working in place in one directory, where each would take the other's edits for the user's.
+func (h *holder) occupy(ctx context.Context, patience time.Duration) (leave func(), err error) {
+	l := h.Loop
+	if l.Autonomy != loop.Execute || l.Worker == "" || l.Status.Final() {
+		return func() {}, nil
+	}
+	leave, err = h.leases.Acquire(ctx, loop.ID(l.Workspace), patience)
+	if errors.Is(err, lease.ErrHeld) {
+		err = fault.New(ErrBusy.Class, ErrBusy.Code, "another loop is working in place in %s", l.Workspace).
+			WithFix("wait for it, or use the autonomy branch")
+	}
+	return leave, err
 }
 
 // advance performs one effect and commits what came of it.

@@ -111,6 +111,7 @@ func (h *holder) call(ctx context.Context, e machine.Effect) (machine.Event, err
 		text = prompt.Judge(h.State, diff)
 	default:
 		text, called.Recalled, err = h.makerPrompt(ctx, h.State)
+		called.Trouble, err = tolerate(ctx, err)
 	}
 	if err != nil {
 		return nil, err
@@ -134,6 +135,7 @@ func (h *holder) callRequest(e machine.Effect, text string) step.CallRequest {
 }
 
 // makerPrompt gathers what memory and reasoning have to say, and writes the maker's prompt.
+// If either fails, the prompt is still whole without its part.
 func (s *Scheduler) makerPrompt(ctx context.Context, state machine.State) (text string, recalled loop.Recollection, err error) {
 	// A repair is recalled for against the failures that it is to mend.
 	l := state.Loop
@@ -142,16 +144,23 @@ func (s *Scheduler) makerPrompt(ctx context.Context, state machine.State) (text 
 	}
 	if s.options.Memory != nil {
 		if recalled, err = s.options.Memory.Recall(ctx, l, state.Target()); err != nil {
-			return "", recalled, err
+			recalled = loop.Recollection{}
 		}
 	}
 	var hints []string
+	var hintsErr error
 	if s.advisor != nil {
-		if hints, err = s.advisor.Hints(ctx, l); err != nil {
-			return "", recalled, err
-		}
+		hints, hintsErr = s.advisor.Hints(ctx, l)
 	}
-	return prompt.Maker(state, recalled, hints), recalled, nil
+	return prompt.Maker(state, recalled, hints), recalled, errors.Join(err, hintsErr)
+}
+
+// tolerate turns a failure of memory into a remark on the step. Advice is not worth stopping a loop for.
+func tolerate(ctx context.Context, err error) (trouble string, fatal error) {
+	if err == nil || ctx.Err() != nil {
+		return "", err
+	}
+	return "memory failed: " + machine.Line(err.Error(), 500), nil
 }
 
 func (h *holder) diff(ctx context.Context, e machine.Effect, from string) (step.Diff, error) {
@@ -190,7 +199,11 @@ func (h *holder) learn(ctx context.Context) (machine.Event, error) {
 		return machine.Learned{}, nil
 	}
 	facts, err := h.options.Memory.Learn(ctx, h.Loop, h.Iteration)
-	return machine.Learned{Facts: facts}, err
+	if err != nil {
+		trouble, err := tolerate(ctx, err)
+		return machine.Learned{Trouble: trouble}, err
+	}
+	return machine.Learned{Facts: facts}, nil
 }
 
 func (h *holder) checkpoint(ctx context.Context, e machine.Effect) (machine.Event, error) {
@@ -215,6 +228,15 @@ func (h *holder) merge(ctx context.Context, e machine.Effect) (machine.Event, er
 		return machine.Merged{Refusal: err.Error()}, nil
 	}
 	return machine.Merged{}, err
+}
+
+// tidy removes a private working tree that is of no more use: a cancelled loop's, or a finished one's that can hold no work.
+func (h *holder) tidy(ctx context.Context) error {
+	l := h.Loop
+	if l.Status.Live() || l.Name == "" || l.Released || l.Status != loop.Cancelled && workAutonomy(l) != loop.ReadOnly {
+		return nil
+	}
+	return h.releaseWork(context.WithoutCancel(ctx))
 }
 
 // releaseWork removes the loop's private working tree. Its branch and checkpoints stay.

@@ -63,6 +63,9 @@ func IterationID(id ID, n int) ontology.Term { return record.Child(id.Term(), "i
 // Open reports whether the iteration has begun and not ended.
 func (it Iteration) Open() bool { return it.ID != "" && it.Ended.IsZero() }
 
+// Blocked reports whether the gate's last answer was no.
+func (it Iteration) Blocked() bool { return len(it.Gates) > 0 && !it.Gates[len(it.Gates)-1].Merge }
+
 // Blockers returns what the gate's last answer blocked on.
 func (it Iteration) Blockers() []Finding {
 	if len(it.Gates) == 0 {

@@ -89,7 +89,7 @@ type Work struct {
 	Base string `json:"base_tree,omitempty" rdf:"baseTree"`
 	Tree string `json:"tree,omitempty" rdf:"tree"`
 	// Released says that the private working tree has been removed.
-	Released bool `json:"-" rdf:"released"`
+	Released bool `json:"released,omitempty" rdf:"released"`
 	// Metric is the best value of metric_cmd so far.
 	Metric   *float64  `json:"metric,omitempty" rdf:"metric"`
 	Decision *Decision `json:"decision,omitempty" rdf:"hasDecision"`

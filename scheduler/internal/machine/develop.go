@@ -113,6 +113,8 @@ type Called struct {
 	Call   step.CallResult
 	// Recalled is what went into a maker's prompt.
 	Recalled loop.Recollection
+	// Trouble says why something was missing from the prompt.
+	Trouble string
 }
 
 func (e Called) apply(m *machine) {
@@ -125,7 +127,7 @@ func (e Called) apply(m *machine) {
 	}
 	usage := m.settle(e.Worker, role, e.Call)
 	finished := m.finish()
-	finished.Usage, finished.Refusals = usage, refusals(role, e.Call)
+	finished.Usage, finished.Refusals, finished.Error = usage, refusals(role, e.Call), e.Trouble
 	m.Facts.Merge(e.Recalled.Facts)
 	if e.Call.Error != nil {
 		finished.Error = e.Call.Error.Message
@@ -284,7 +286,7 @@ func (m *machine) repair() {
 			return
 		}
 	}
-	if len(it.Blockers()) > 0 {
+	if it.Blocked() {
 		it.Result, it.Outcome = loop.GateRefused, loop.NotAttempted
 		it.Check, it.Failures, it.Resolved = nil, nil, nil
 		m.then(loop.StageLearn)
@@ -368,10 +370,14 @@ func (m *machine) keep() {
 }
 
 // Learned reports what memory took from the iteration.
-type Learned struct{ Facts record.Change }
+type Learned struct {
+	Facts record.Change
+	// Trouble says why nothing could be learned.
+	Trouble string
+}
 
 func (e Learned) apply(m *machine) {
-	m.finish()
+	m.finish().Error = e.Trouble
 	m.Facts.Merge(e.Facts)
 	m.then(loop.StageCheckpoint)
 }

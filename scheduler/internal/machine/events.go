@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
@@ -159,6 +160,9 @@ type Failed struct {
 }
 
 func (e Failed) apply(m *machine) {
+	if e.Call.Duration == 0 && !m.l.Remote { // the worker was never started
+		e.Call.Reply.Usage.Cost = &money.USD{}
+	}
 	m.abandonCall(e.Call)
 	m.finish().Error = e.Message
 	m.stand(loop.Stopped, loop.ReasonWorkerError, "the "+string(cmp.Or(m.l.Stage, "next"))+" step failed: "+e.Message)

@@ -127,7 +127,7 @@ func Shortfall(it loop.Iteration) string {
 	switch {
 	case it.Result == loop.WorkerError:
 		return "the worker failed: " + it.Error
-	case it.Result == loop.GateRefused:
+	case len(it.Blockers()) > 0:
 		return "the gate refused it: " + it.Blockers()[0].String()
 	case it.Result == loop.NotImproved:
 		return "the metric did not improve with the check intact"

@@ -68,13 +68,24 @@ func (m *machine) forfeit() {
 	m.l.LostCalls++
 }
 
+// count adds a call's tokens, and a reservation for each attempt at it that was lost on another machine.
+func (m *machine) count(call step.CallResult) worker.Usage {
+	l := m.l
+	l.Tokens += call.Reply.Usage.Total()
+	for range call.LostAttempts {
+		l.LostCalls++
+		l.Unconfirmed = l.Unconfirmed.Add(*l.Reserved)
+		m.charge(*l.Reserved)
+	}
+	return call.Reply.Usage
+}
+
 // abandonCall accounts for a call that was cut short, if one was in flight.
 func (m *machine) abandonCall(call step.CallResult) {
 	if m.l.Reserved == nil {
 		return
 	}
-	usage := call.Reply.Usage
-	m.l.Tokens += usage.Total()
+	usage := m.count(call)
 	if usage.Cost == nil {
 		m.forfeit()
 		return
@@ -84,8 +95,7 @@ func (m *machine) abandonCall(call step.CallResult) {
 
 // settle accounts for a call that returned. It must run before the step's clock is stopped.
 func (m *machine) settle(name string, role loop.Role, call step.CallResult) loop.Usage {
-	l, usage := m.l, call.Reply.Usage
-	l.Tokens += usage.Total()
+	l, usage := m.l, m.count(call)
 	switch class := classOf(call); {
 	case usage.Cost != nil:
 		m.confirm(*usage.Cost)
