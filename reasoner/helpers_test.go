@@ -2,9 +2,8 @@ package reasoner
 
 import (
 	"slices"
+	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/syntax/rdftest"
@@ -86,7 +85,7 @@ func line(q ontology.Quad) string { return string(q.S + " " + q.P + " " + q.O + 
 
 func verify(t testing.TB, g Graph) {
 	t.Helper()
-	if diff := cmp.Diff([]string(nil), must(g.Verify(t.Context()))(t)); diff != "" {
-		t.Fatalf("verify finds faults:\n%s", diff)
+	if faults := must(g.Verify(t.Context()))(t); len(faults) > 0 {
+		t.Fatalf("verify finds faults:\n%s", strings.Join(faults, "\n"))
 	}
 }

@@ -101,7 +101,7 @@ func (e *evaluator) enqueue(r *relation, s source, rule *rules.Rule) {
 // changes no other relation, so that several can run at once.
 func (e *evaluator) absorb(r *relation) {
 	var found pairs.Set
-	if r.key.Class != 0 {
+	if r.key.Class != 0 && r.waiting > 0 {
 		found = e.gatherMembers(r)
 	} else {
 		found = e.gather(r)

@@ -68,59 +68,46 @@ func (e *evaluator) retractsSchema() bool {
 	return false
 }
 
-// assertions reads the asserted triples that a triple over representatives stands for.
-type assertions struct {
-	equality   closure.Equality
-	predicates []ontology.ID
-	support    []*store.Support
-	subjects   []ontology.ID
-	objects    []ontology.ID
-}
-
-func newAssertions(base *store.Snapshot, predicate ontology.ID) *assertions {
-	a := &assertions{equality: closure.NewEquality(base)}
-	a.predicates = a.equality.Members(nil, predicate)
-	for _, p := range a.predicates {
-		a.support = append(a.support, base.Support(p))
-	}
-	return a
-}
-
-// each passes on the assertions behind a pair until yield returns false, and reports whether it did not.
-func (a *assertions) each(p pairs.Pair, yield func(predicate ontology.ID, original pairs.Pair) bool) bool {
-	a.subjects = a.equality.Members(a.subjects[:0], p.Key())
-	merged := a.equality.Merged(p.Value())
-	for i, support := range a.support {
-		for _, subject := range a.subjects {
-			if a.objects = a.objects[:0]; merged {
-				a.objects = support.Objects(a.objects, subject)
-			} else if support.Has(subject, p.Value()) {
-				a.objects = append(a.objects, p.Value())
-			}
-			for _, object := range a.objects {
-				if a.equality.Rep(object) == p.Value() && !yield(a.predicates[i], pairs.Of(subject, object)) {
-					return false
-				}
-			}
-		}
-	}
-	return true
-}
-
-// unsupported narrows stored triples to those that no assertion keeps.
+// unsupported narrows stored triples to those that no assertion keeps. One
+// with a merged term is never kept: it may stand for several assertions, and
+// the merger may rest on the one that goes.
 func (r *retraction) unsupported(predicate ontology.ID, set pairs.Set) pairs.Set {
-	if set.Len() == 0 || r.split[predicate] || rules.IsInternal(predicate) {
+	equality := closure.NewEquality(r.base)
+	if set.Len() == 0 || rules.IsInternal(predicate) || equality.Merged(predicate) {
 		return set
 	}
-	asserted := newAssertions(r.base, predicate)
+	asserted := r.base.Support(predicate)
 	return set.Where(pairs.BySubject, func(p pairs.Pair) bool {
-		return r.mentionsSplit(p) || predicate == ontology.SameAsID && p.Key() == p.Value() ||
-			asserted.each(p, func(ontology.ID, pairs.Pair) bool { return false })
+		return !asserted.Has(p.Key(), p.Value()) || equality.Merged(p.Key()) || equality.Merged(p.Value()) ||
+			predicate == ontology.SameAsID && p.Key() == p.Value()
 	})
 }
 
-func (r *retraction) mentionsSplit(p pairs.Pair) bool {
-	return len(r.split) > 0 && (r.split[p.Key()] || r.split[p.Value()])
+// assertionsBehind returns the asserted triples for which triples with a merged term stand.
+func (r *retraction) assertionsBehind(facts store.Facts) (asserted []store.Facts) {
+	equality := closure.NewEquality(r.base)
+	if !equality.Any() {
+		return nil
+	}
+	predicates := equality.Members(nil, facts.Predicate)
+	var subjects, objects []ontology.ID
+	for _, predicate := range predicates {
+		var originals []pairs.Pair
+		support := r.base.Support(predicate)
+		for rep, group := range pairs.Groups(facts.Pairs.In(pairs.BySubject)) {
+			subjects = equality.Members(subjects[:0], rep)
+			for _, subject := range subjects {
+				objects = support.Objects(objects[:0], subject)
+				for _, object := range objects {
+					if _, deleted := slices.BinarySearch(group, pairs.Of(rep, equality.Rep(object))); deleted {
+						originals = append(originals, pairs.Of(subject, object))
+					}
+				}
+			}
+		}
+		asserted = append(asserted, store.Facts{Predicate: predicate, Pairs: pairs.NewSet(pairs.BySubject, pairs.Sort(originals))})
+	}
+	return asserted
 }
 
 // split dissolves each set of equal terms that is among the owl:sameAs triples to delete.
@@ -142,37 +129,22 @@ func (e *evaluator) split(candidates pairs.Set) {
 }
 
 // remove deletes what the first phase found. It returns that, and the
-// assertions that mention the members of the dissolved sets.
+// assertions behind it and behind the dissolved sets.
 func (e *evaluator) remove() (deleted, reasserted []store.Facts) {
 	r := e.retraction
-	originals := map[ontology.ID][]pairs.Pair{}
-	collect := func(predicate ontology.ID, original pairs.Pair) bool {
-		originals[predicate] = append(originals[predicate], original)
-		return true
-	}
 	deleted = e.found()
 	for _, facts := range deleted {
 		e.txn.Change(store.Closure(facts.Predicate), facts.Pairs, pairs.Set{})
-		if len(r.split) == 0 {
-			continue
-		}
-		asserted := newAssertions(r.base, facts.Predicate)
-		for _, p := range facts.Pairs.In(pairs.BySubject) {
-			if r.split[facts.Predicate] || r.mentionsSplit(p) {
-				asserted.each(p, collect)
-			}
-		}
+		reasserted = append(reasserted, r.assertionsBehind(facts)...)
 	}
 	var dissolved []pairs.Set
+	var links []pairs.Pair
 	for rep := range r.split {
-		newAssertions(r.base, ontology.SameAsID).each(pairs.Of(rep, rep), collect)
-		dissolved = append(dissolved, r.base.ReadKey(store.Equality, pairs.ByObject, rep))
+		dissolved, links = append(dissolved, r.base.ReadKey(store.Equality, pairs.ByObject, rep)), append(links, pairs.Of(rep, rep))
 	}
 	e.txn.Change(store.Equality, pairs.UnionOf(dissolved), pairs.Set{})
-	for predicate, run := range originals {
-		reasserted = append(reasserted, store.Facts{Predicate: predicate, Pairs: pairs.NewSet(pairs.BySubject, pairs.Sort(run))})
-	}
-	return deleted, reasserted
+	equal := store.Facts{Predicate: ontology.SameAsID, Pairs: pairs.NewSet(pairs.BySubject, pairs.Sort(links))}
+	return deleted, append(reasserted, r.assertionsBehind(equal)...)
 }
 
 // rederive offers the deleted triples that a rule still derives in one step.
