@@ -71,7 +71,6 @@ func (u *Update) Run(ctx context.Context, target Target, options UpdateOptions) 
 		if err := engine.Stopped(ctx); err != nil {
 			return err
 		}
-		// SILENT hides what is wrong with the operation, but not a failure of the store or a limit.
 		if err := e.apply(op); err != nil && (!op.Silent || ctx.Err() != nil || !silenceable(op, err)) {
 			return err
 		}
@@ -84,6 +83,7 @@ var (
 	errGraphExists = fault.New(fault.Conflict, "graph_exists", "the graph exists")
 )
 
+// silenceable lets SILENT hide a document or graph that is not as expected, but not a limit or a refused write.
 func silenceable(op *algebra.Operation, err error) bool {
 	f := fault.From(err)
 	return op.Verb == algebra.Load || f.Is(errNoGraph) || f.Is(errGraphExists)

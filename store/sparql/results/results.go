@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -80,6 +81,9 @@ type encoder interface {
 // flushBytes is how much a Writer gathers before it writes.
 const flushBytes = 64 << 10
 
+// buffers spares each answer the growing of its own.
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // Writer is a sparql.Sink that writes one answer. It buffers, so a query that
 // fails early writes nothing, and the output needs no buffer of its own.
 type Writer struct {
@@ -89,7 +93,7 @@ type Writer struct {
 	graph   syntax.Writer
 	encoder encoder
 	ask     bool
-	any     bool // whether there was a row
+	hasRows bool
 	buffer  []byte
 }
 
@@ -128,14 +132,14 @@ func (w *Writer) Head(head sparql.Head) error {
 		w.graph, err = syntax.NewWriter(w.out, syntax.Turtle, head.Prefixes)
 	}
 	if w.encoder != nil && !w.ask {
-		w.buffer = w.encoder.head(make([]byte, 0, 1024))
+		w.buffer = w.encoder.head(*buffers.Get().(*[]byte))
 	}
 	return err
 }
 
 // Row implements sparql.Sink.
 func (w *Writer) Row(row []ontology.Term) (err error) {
-	switch w.any = true; {
+	switch w.hasRows = true; {
 	case w.graph != nil:
 		return w.graph.Write(ontology.Quad{S: row[0], P: row[1], O: row[2]})
 	case w.ask:
@@ -154,14 +158,19 @@ func (w *Writer) Close() error {
 		return w.graph.Close()
 	case w.encoder == nil:
 		return nil
-	case w.ask && w.any:
+	case w.ask && w.hasRows:
 		w.buffer = w.encoder.boolean(w.buffer, "true")
 	case w.ask:
 		w.buffer = w.encoder.boolean(w.buffer, "false")
 	default:
 		w.buffer = w.encoder.tail(w.buffer)
 	}
-	return w.flush()
+	err := w.flush()
+	if !w.ask && cap(w.buffer) <= 2*flushBytes {
+		buffers.Put(new(w.buffer))
+	}
+	w.encoder, w.buffer = nil, nil
+	return err
 }
 
 func (w *Writer) flush() error {

@@ -114,7 +114,7 @@ func (r *run) construct(template []algebra.Quad, send func([]ontology.Term) bool
 		sets[i] = seen
 		for position, n := range [...]algebra.Node{t.S, t.P, t.O} {
 			if n.Term.IsBlank() {
-				sets[i], n.Term = seenNow, n.Term+" "
+				sets[i] = seenNow
 			}
 			cells[i][position] = r.operand(n).cell
 		}

@@ -114,11 +114,12 @@ func (r *run) guard(work func()) error {
 
 // Stopped says why a context has ended, or returns nil if it has not.
 func Stopped(ctx context.Context) error {
-	switch err := ctx.Err(); {
-	case err == nil:
-		return nil
+	err := context.Cause(ctx)
+	switch _, explained := errors.AsType[*fault.Error](err); {
+	case err == nil || explained:
+		return err
 	case errors.Is(err, context.DeadlineExceeded):
-		return fault.New(fault.Refused, "query_timeout", "the query ran out of time: %w", err).
+		return fault.New(fault.Failure, "timeout", "the query ran out of time: %w", err).
 			WithFix("narrow it or allow a longer timeout")
 	default:
 		return fault.New(fault.Failure, "cancelled", "the query was stopped: %w", err)

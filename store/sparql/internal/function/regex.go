@@ -19,7 +19,7 @@ import (
 type pattern struct {
 	source, flags string
 	re            *regexp.Regexp
-	err           error
+	err           *fault.Error
 }
 
 // patternCache keeps the patterns that one call in a query has met lately.
@@ -48,6 +48,9 @@ func (c *patternCache) get(env Env, source Func, flags []Func) *pattern {
 	}
 	return p
 }
+
+// CheckPattern says why a regular expression is not supported, or returns nil.
+func CheckPattern(source, flags string) *fault.Error { return compilePattern(source, flags).err }
 
 func compilePattern(source, flags string) *pattern {
 	p := &pattern{source: source, flags: flags}

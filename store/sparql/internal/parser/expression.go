@@ -177,7 +177,24 @@ func (p *parser) builtin() *algebra.Expr {
 	if name == "BOUND" && args[0].Var == 0 {
 		p.fail(tok.Offset, "BOUND takes a variable")
 	}
+	if name == "REGEX" || name == "REPLACE" {
+		p.checkPattern(tok.Offset, args[1], args[builtin.MinArgs:])
+	}
 	return p.call(name, args...)
+}
+
+// checkPattern refuses a constant regular expression before any row depends on it.
+func (p *parser) checkPattern(offset int, pattern *algebra.Expr, flags []*algebra.Expr) {
+	given := ontology.String("")
+	if len(flags) > 0 {
+		given = flags[0].Term
+	}
+	if pattern.Term == "" || given == "" {
+		return
+	}
+	if err := function.CheckPattern(pattern.Term.Value(), given.Value()); err != nil {
+		p.refuse(offset, err)
+	}
 }
 
 func isAggregate(name string) bool {
