@@ -8,6 +8,7 @@ import (
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
 
 // dossier is what research has gathered for a loop. It is on the loop's own node.
@@ -77,20 +78,44 @@ func (e *Engine) gather(ctx context.Context, q inquiry) (dossier, error) {
 	if d.Searched = record.Hash(revision, q.question()); err != nil || d.Searched == q.Searched && !tainted {
 		return d, err
 	}
-	wanted := max(keptSources, q.MinSources)
-	hits, err := e.corpus.Search(ctx, q.question(), 2*wanted)
-	d.Sources, d.Citations = nil, nil
-	for _, hit := range hits {
-		p := passageOf(hit)
-		copied := slices.ContainsFunc(d.Citations, func(c Passage) bool { return c.Text == p.Text })
-		if p.Relevant && !copied && len(d.Sources) < wanted {
-			d.Sources, d.Citations = append(d.Sources, hit.Source), append(d.Citations, p)
-		}
+	if d.Citations, err = e.cite(ctx, q); err != nil {
+		return d, err
+	}
+	d.Sources = nil
+	for _, c := range d.Citations {
+		d.Sources = append(d.Sources, ontology.IRI(c.Source))
 	}
 	if !slices.Equal(d.Citations, q.Citations) {
 		d.Findings = nil // they cite by number
 	}
-	return d, err
+	return d, nil
+}
+
+// cite returns the relevant passages for a loop's question. One that no person wrote may be a program's message, and is tried in parts too.
+func (e *Engine) cite(ctx context.Context, q inquiry) ([]Passage, error) {
+	questions := []string{q.question()}
+	if q.Origin == loop.OriginTopic || q.Origin == loop.OriginLadder {
+		questions = new(words.Analyzer).Clauses(q.question())
+	}
+	wanted := max(keptSources, q.MinSources)
+	var citations []Passage
+	for _, question := range questions {
+		hits, err := e.corpus.Search(ctx, question, 2*wanted)
+		if err != nil {
+			return nil, err
+		}
+		for _, hit := range hits {
+			p := passageOf(hit)
+			copied := slices.ContainsFunc(citations, func(c Passage) bool { return c.Text == p.Text })
+			if p.Relevant && !copied && len(citations) < wanted {
+				citations = append(citations, p)
+			}
+		}
+		if len(citations) > 0 {
+			break
+		}
+	}
+	return citations, nil
 }
 
 // amendment turns a loop's dossier into another, if nobody has searched for it in between.

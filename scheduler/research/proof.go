@@ -9,6 +9,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/reasoner"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
@@ -77,7 +78,7 @@ func verbOf(property ontology.Term) string {
 		return "has the " + name
 	case "broader":
 		return "is a kind of"
-	case "addressedBy", "inDomain", "judgedBy", "madeBy", "symptomOf":
+	case "addressedBy", "conceptOf", "inDomain", "judgedBy", "madeBy", "symptomOf":
 		return "is " + spell(name)
 	default:
 		return spell(name)
@@ -87,12 +88,20 @@ func verbOf(property ontology.Term) string {
 func (n *namer) sentence(ctx context.Context, t ontology.Triple) string {
 	quoted := func(term ontology.Term) string {
 		name := n.name(ctx, term)
-		if strings.Contains(name, " ") && !strings.HasPrefix(term.Value(), ontology.Loop) {
+		if owner, _, _ := strings.Cut(term.Value(), "/"); term.IsIRI() && strings.HasPrefix(owner, ontology.Loop) {
+			if term == t.O { // "X ran iteration 1", not "X ran iteration 1 of X"
+				name = strings.TrimSuffix(name, " of "+t.S.Value())
+			}
+			return strings.Replace(name, owner, loop.ID(owner).Slug(), 1)
+		}
+		if strings.Contains(name, " ") {
 			return `"` + name + `"`
 		}
 		return name
 	}
 	switch {
+	case t.P == record.Vocab("hasVerdict"):
+		return quoted(t.S) + " was judged"
 	case t.P != ontology.RDFType:
 		return quoted(t.S) + " " + verbOf(t.P) + " " + quoted(t.O)
 	case strings.HasPrefix(t.O.Value(), ontology.Gyre) && slices.Contains([]string{"Tainted", "Invalid", "Flaky", "Passing", "Failing"}, localName(t.O)):

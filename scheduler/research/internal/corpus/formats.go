@@ -132,7 +132,7 @@ func sniff(named *format, head string) *format {
 		return named
 	case strings.HasPrefix(strings.TrimSpace(head), "<") && strings.Contains(head, "<testsuite"):
 		return junitFormat
-	case strings.Contains("\n"+head, "\n{\"") && strings.Contains(head, `"Action":"`) && (strings.Contains(head, `"Package":"`) || strings.Contains(head, `"ImportPath":"`)):
+	case strings.Contains("\n"+head, "\n{\"") && strings.Contains(head, `"Action":`) && (strings.Contains(head, `"Package":`) || strings.Contains(head, `"ImportPath":`)):
 		return goTestFormat
 	case named == textFormat:
 		return named

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/cachefile"
+	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
 
 // Passage is a piece of a source, as it is indexed.
@@ -138,6 +139,13 @@ const (
 	lengthPenalty = 0.6
 )
 
+// Rarity alone misjudges a small corpus: a commonplace word tells little even where it is
+// rare, and a word that the corpus lacks is most likely what the question is about.
+const (
+	commonplaceWeight = 0.5
+	absentWeight      = 1.3
+)
+
 // Search returns at most limit passages, best first, and at most perSource of one source.
 func (x *Index) Search(ctx context.Context, terms []string, limit, perSource int) (Result, error) {
 	x.mu.Lock()
@@ -202,8 +210,15 @@ func (s state) statistics(terms []string) (weights []float64, meanLength float64
 	}
 	// In a handful of passages every word is rare; the prior keeps one absent word from outweighing several that are there.
 	const priorPassages = 50
-	for _, n := range holding {
-		weights = append(weights, math.Log((passages+priorPassages)/(n+0.5)))
+	for i, n := range holding {
+		weight := math.Log((passages + priorPassages) / (n + 0.5))
+		switch {
+		case words.Commonplace(terms[i]):
+			weight *= commonplaceWeight
+		case n == 0:
+			weight *= absentWeight
+		}
+		weights = append(weights, weight)
 	}
 	return weights, length / max(1, passages)
 }

@@ -75,6 +75,9 @@ var lists = sync.OnceValue(func() lexicon {
 	return l
 })
 
+// Commonplace reports whether a stem is of a word that any technical text may use.
+func Commonplace(stem string) bool { return lists().byStem[stem] != content }
+
 func classOf(lower string) class {
 	if lists().function[lower] {
 		return function

@@ -164,6 +164,28 @@ func (a *Analyzer) Question(text string) []string {
 	return stems
 }
 
+// Clauses returns what to search for in a program's message: all of its words, then each part
+// between its colons that has two or more. Paths, numbers and the names of tests are particular to one run.
+func (a *Analyzer) Clauses(message string) []string {
+	var clauses []string
+	for clause := range strings.SplitSeq(message, ": ") {
+		kept := slices.DeleteFunc(strings.Fields(clause), func(field string) bool {
+			return strings.ContainsAny(field, "/0123456789") || strings.Contains(field, "::") || strings.HasPrefix(field, "Test")
+		})
+		clauses = append(clauses, strings.Join(kept, " "))
+	}
+	whole := strings.Join(clauses, " ")
+	if len(a.asked(whole)) == 0 {
+		return []string{message}
+	}
+	clauses = slices.DeleteFunc(clauses, func(clause string) bool {
+		stems := a.Question(clause)
+		return len(stems) < 2 || !slices.ContainsFunc(stems, func(stem string) bool { return !Commonplace(stem) })
+	})
+	slices.Reverse(clauses) // the cause comes last
+	return slices.Compact(append([]string{whole}, clauses...))
+}
+
 // Keywords returns a few plain words to ask an outside service, which wants all of them to match.
 func (a *Analyzer) Keywords(text string) []string {
 	const most = 6
