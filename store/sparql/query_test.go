@@ -174,6 +174,27 @@ func TestLargerJoinsAndSorts(t *testing.T) {
 	expect(t, g, "SELECT ?v0 ?none { "+wide.String()+" OPTIONAL { ?v150 :none ?none } FILTER(?v150 = :s150) }", ":s0 -")
 }
 
+func TestTheClosureIsReadWithItsEqualTerms(t *testing.T) {
+	batch := numbered(t, 700)
+	for i := range 100 {
+		batch.Add(ontology.Quad{S: term(fmt.Sprint(":s", i*7)), P: ontology.OWLSameAs, O: term(fmt.Sprint(":alias", i))})
+	}
+	g := open(t, batch)
+	for text, want := range map[string]string{
+		`{ ?s :score ?v ; :team ?t ; a :Player }`:   "800",
+		`{ ?s :next ?o . ?x :next ?o }`:             "1099",
+		`{ :alias0 :next+ ?o }`:                     "799",
+		`{ :absent owl:sameAs :absent }`:            "1",
+		`FROM :none { :absent owl:sameAs :absent }`: "0",
+	} {
+		var answer sparql.Answer
+		must(g.Query(t.Context(), reasoner.Query{Text: prologue + "SELECT (COUNT(*) AS ?n) " + text}, &answer))
+		if got := brief(&answer); got != want {
+			t.Errorf("%s has %s solutions, want %s", text, got, want)
+		}
+	}
+}
+
 // scans lists the scans of a plan, each with its real rows.
 func scans(p *sparql.Plan) (list []string) {
 	if p.Operator == "scan" {
@@ -193,6 +214,8 @@ func TestPlansDoLittleWork(t *testing.T) {
 		`SELECT * { ?s :team ?t FILTER(?s = ?given) }`:                                         {"?s :team ?t 1"},
 		`SELECT * { ?s :team ?t } LIMIT 3`:                                                     {"?s :team ?t 3"},
 		`SELECT * { :s4 :next ?a . ?b :team ?t FILTER(?a = ?b) }`:                              {":s4 :next ?a 1", "?b :team ?t 1"},
+		`SELECT * { :s4 :next ?a OPTIONAL { ?b :team ?t FILTER(?a = ?b) } }`:                   {":s4 :next ?a 1", "?b :team ?t 1"},
+		`SELECT * { :s4 :next ?a FILTER EXISTS { ?b :team ?t FILTER(?b = ?a) } }`:              {":s4 :next ?a 1", "?b :team ?t 1"},
 		`ASK { ?s :team ?t }`:                                                                  {"?s :team ?t 1"},
 		`SELECT * { ?s a :Player OPTIONAL { ?s :team ?t } ?s :next :s5 }`:                      {"?s :next :s5 1", "?s rdf:type :Player 1", "?s :team ?t 1"},
 		`SELECT * { ?s :next :s5 FILTER NOT EXISTS { ?s :team ?t } }`:                          {"?s :next :s5 1", "?s :team ?t 1"},

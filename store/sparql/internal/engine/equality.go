@@ -9,13 +9,17 @@ import (
 // implied returns a pattern that every solution which passes an equality filter
 // matches, or nil. Joining it early turns a search into a look-up. If it is
 // exact, only those solutions match it.
-func (r *run) implied(e *algebra.Expr, certain algebra.Vars) (p algebra.Pattern, exact bool) {
-	certain = certain.Minus(r.given)
+func (r *run) implied(e *algebra.Expr, g *algebra.Group) (p algebra.Pattern, exact bool) {
+	certain := g.Certain.Minus(r.given)
 	if v, terms := r.candidates(e); certain.Has(v) {
 		return valuesOf(v, terms), true
 	}
-	if (e.Op == "=" || e.Op == "SAMETERM") && certain.Has(e.Args[0].Var) && certain.Has(e.Args[1].Var) {
-		return &alias{algebra.Scope{Possible: e.Vars, Mentioned: e.Vars}, e}, false
+	if e.Op != "=" && e.Op != "SAMETERM" || e.Args[0].Var == 0 || e.Args[1].Var == 0 {
+		return nil, false
+	}
+	// One of the two may come from outside the group, as in OPTIONAL and EXISTS. That one is only read.
+	if inner := e.Vars.Intersect(g.Possible); !inner.IsEmpty() && inner.Minus(certain).IsEmpty() {
+		return &alias{algebra.Scope{Possible: inner, Mentioned: e.Vars}, e}, false
 	}
 	return nil, false
 }
@@ -81,14 +85,15 @@ type alias struct {
 func (r *run) alias(a *alias) operator {
 	return func(next step) step {
 		return func() bool {
-			from, to := &r.row[a.equality.Args[0].Var], &r.row[a.equality.Args[1].Var]
-			if *from == 0 {
-				from, to = to, from
+			source, target := a.equality.Args[0].Var, a.equality.Args[1].Var
+			if r.row[source] == 0 {
+				source, target = target, source
 			}
-			if *to != 0 || from.IsLiteral() && a.equality.Op == "=" && !equalsOnlyItself(r.terms.term(*from)) {
+			id, to := r.row[source], &r.row[target]
+			if *to != 0 || !a.Possible.Has(target) || id.IsLiteral() && a.equality.Op == "=" && !equalsOnlyItself(r.terms.term(id)) {
 				return next()
 			}
-			*to = *from
+			*to = r.terms.public(id)
 			more := next()
 			*to = 0
 			return more

@@ -148,7 +148,7 @@ func (s *search) cheapest(firstLeft int) int {
 func (s *search) complete(o *ordering, limit float64) bool {
 	clear(s.done)
 	for _, it := range s.items {
-		s.run.assume(it.Possible, s.bound)
+		s.run.assume(it.joinedOn(), s.bound)
 	}
 	o.rows, o.cost = s.rows, 0
 	bound, firstLeft := s.bound, 0
