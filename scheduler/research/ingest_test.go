@@ -200,11 +200,11 @@ func TestCompileAndReview(t *testing.T) {
 	if got := violations(); got != "[]" {
 		t.Error(got)
 	}
-	b.update(`INSERT { ?trial a gyre:Invalid } WHERE { ?trial rdfs:label "docs/trial.md" }`)
-	contains(t, violations(), "tainted", "docs/trial.md, which is marked invalid")
+	b.update(`INSERT { ?trial a gyre:Invalid } WHERE { ?trial rdfs:label "kv/trial.md" }`)
+	contains(t, violations(), "tainted", "kv/trial.md, which is marked invalid")
 	b.update(`DELETE WHERE { ?trial a gyre:Invalid }`)
 	b.remove("trial.md")
-	contains(t, violations(), "unresolved_reference", "design.md:4", "docs/trial.md, which does not exist")
+	contains(t, violations(), "unresolved_reference", "design.md:4", "kv/trial.md, which does not exist")
 
 	b.write(b.docs, "design.md", "Studies show that buffers are good. Call `kv.Flush` at the end.\n")
 	if contains(t, violations(), "ungrounded", "kv.Flush, which is not declared"); b.says("We like it") {

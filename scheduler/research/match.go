@@ -98,7 +98,7 @@ func (m match) rank() float64 {
 			}
 		}
 	}
-	return m.gap.rank + math.Round(100*min(10, 1.5*math.Log2(max(1, evidence))))/100
+	return math.Round(10*(m.gap.rank+min(10, 1.5*math.Log2(max(1, evidence))))) / 10
 }
 
 // evidence changes when the rows or the query do.

@@ -132,11 +132,11 @@ func TestADocumentThatNamesARemovedSymbolIsTainted(t *testing.T) {
 	b := newBench(t)
 	b.ingest("go.mod", "module example.com/kv\n", "kv.go", "package kv\n\nimport \"errors\"\n\nfunc OpenStore() {}\nfunc Close() {}\n",
 		"errors/e.go", "package errors\n",
-		"README.md", "Call `OpenStore` first, then `kv.Close`. Use `errors.Is` and `http.Get` as usual.\n",
+		"README.md", "Call `OpenStore` first, then `kv.Close`. Use `errors.Is` and `http.Get` as usual.\n\n```go\nkv := other.New()\nkv.Put()\n```\n",
 		"CHANGELOG.md", "We dropped `kv.Flush` in this version.\n")
 	b.quiet()
 	b.ingest("kv.go", "package kv\n\nimport \"errors\"\n\nfunc Open() {}\nfunc Close() {}\n")
-	b.fires("tainted-conclusion", "kv.OpenStore, which is not declared", "README.md:1")
+	b.fires("tainted-document", "kv.OpenStore is not declared", "README.md:1")
 }
 
 func TestSelfGrading(t *testing.T) {

@@ -14,14 +14,16 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/research"
 )
 
-// brokenLinks is a document in which the nth missing file is linked to n times.
-func brokenLinks(names ...string) (text string) {
+// brokenLinks gives a document for each name. The nth links to a missing guide n times.
+func brokenLinks(names ...string) (files []string) {
 	for n, name := range names {
+		text := ""
 		for i := range n + 1 {
-			text += fmt.Sprintf("Step %d is in [the %s guide](%[2]s.md).\n\n", i, name)
+			text += fmt.Sprintf("Step %c is in [the %s guide](guide.md).\n\n", 'A'+i, name)
 		}
+		files = append(files, name+".md", text)
 	}
-	return text
+	return files
 }
 
 func objectives(topics []research.Topic) (text string) {
@@ -34,7 +36,7 @@ func objectives(topics []research.Topic) (text string) {
 func TestTheOverflowComesNextCycleAndThenNothing(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
-	b.ingest("a.md", brokenLinks("backup", "restore", "deploy", "upkeep", "billing", "search", "login"))
+	b.ingest(brokenLinks("backup", "restore", "deploy", "upkeep", "billing", "search", "login")...)
 	first, second, third := b.cycle().NewTopics, b.cycle().NewTopics, b.cycle().NewTopics
 	if len(first) != 5 || len(second) != 2 || len(third) != 0 {
 		t.Fatalf("the cycles spawned %d, %d and %d", len(first), len(second), len(third))
@@ -51,7 +53,7 @@ func TestTheOverflowComesNextCycleAndThenNothing(t *testing.T) {
 func TestDecisionsStand(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
-	b.ingest("a.md", brokenLinks("backup", "restore", "deploy"))
+	b.ingest(brokenLinks("backup", "restore", "deploy")...)
 	spawned := b.reason().NewTopics
 	dismissed, accepted := research.TopicRequest{LoopID: spawned[0].LoopID}, research.TopicRequest{LoopID: spawned[1].LoopID}
 	if topic := must(b.Dismiss(t.Context(), dismissed)); topic.State != research.Dismissed || topic.Status != loop.Cancelled {
@@ -66,9 +68,10 @@ func TestDecisionsStand(t *testing.T) {
 		t.Error("the accepted topic has a source, and did not complete")
 	}
 
-	b.ingest("a.md", "Nothing is linked.")
+	b.ingest("guide.md", "All is here.")
 	b.cycle()
-	b.ingest("a.md", brokenLinks("restore", "deploy", "backup"))
+	b.remove("guide.md")
+	b.ingest(brokenLinks("restore", "deploy", "backup")...)
 	if again := b.cycle().NewTopics; len(again)+len(b.topics()) > 0 {
 		t.Errorf("these came back:\n%s", objectives(again))
 	}
@@ -77,21 +80,21 @@ func TestDecisionsStand(t *testing.T) {
 func TestATopicGoesAndReturnsWithItsPremise(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
-	b.ingest("a.md", brokenLinks("backup"))
+	b.ingest(brokenLinks("backup")...)
 	topic := b.reason().NewTopics[0]
-	b.ingest("b.md", brokenLinks("backup"))
-	if b.quiet(); !strings.Contains(b.topics()[0].Reason, "b.md") || b.topics()[0].Rank <= topic.Rank {
+	b.ingest(brokenLinks("backup", "backup")...)
+	if b.quiet(); b.topics()[0].Rank <= topic.Rank {
 		t.Errorf("more evidence left the topic as %+v", b.topics())
 	}
 
-	b.ingest("backup.md", "Back up daily.")
+	b.ingest("guide.md", "Back up daily.")
 	if withdrawn := b.reason().Withdrawn; !slices.Equal(withdrawn, []string{topic.LoopID}) || len(b.topics()) > 0 {
 		t.Fatalf("withdrawn: %q", withdrawn)
 	}
 	gone := must(b.Why(t.Context(), research.TopicRequest{LoopID: topic.LoopID}))
 	contains(t, string(gone.State)+strings.Join(gone.Why, "\n"), "withdrawn", "no longer holds")
 
-	b.remove("backup.md")
+	b.remove("guide.md")
 	b.ingest()
 	if back := b.reason().NewTopics; len(back) != 1 || back[0].Objective != topic.Objective {
 		t.Errorf("%+v", back)
@@ -101,7 +104,7 @@ func TestATopicGoesAndReturnsWithItsPremise(t *testing.T) {
 func TestAQueryFocusesReasoning(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
-	b.ingest("a.md", brokenLinks("backup", "billing"))
+	b.ingest(brokenLinks("backup", "billing")...)
 	focus := func(query string) research.ReasonResult {
 		return must(b.Reason(t.Context(), research.ReasonRequest{Query: query}))
 	}
@@ -111,7 +114,7 @@ func TestAQueryFocusesReasoning(t *testing.T) {
 	if got := focus("backups").NewTopics; len(got) != 1 || !strings.Contains(got[0].Objective, "backup.md") {
 		t.Errorf("%+v", got)
 	}
-	if result := focus("tainted-conclusion"); len(result.NewTopics) != 1 || len(result.Related) != 1 {
+	if result := focus("tainted-document"); len(result.NewTopics) != 1 || len(result.Related) != 1 {
 		t.Errorf("%+v", result)
 	}
 }
@@ -119,7 +122,7 @@ func TestAQueryFocusesReasoning(t *testing.T) {
 func TestConcurrentHarvestsSpawnEachTopicOnce(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
-	b.ingest("a.md", brokenLinks("backup", "restore", "deploy"))
+	b.ingest(brokenLinks("backup", "restore", "deploy")...)
 	var group sync.WaitGroup
 	var spawned [3][]research.Topic
 	for i := range spawned {

@@ -34,11 +34,12 @@ type Claim struct {
 // minClaimWords is the length under which a sentence is taken for a caption or a label.
 const minClaimWords = 4
 
-var patterns = sync.OnceValue(func() (p struct{ address, codeSpan, symbol, selector, retired, historical, appeal, citation *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ address, codeSpan, symbol, selector, variable, retired, historical, appeal, citation *regexp.Regexp }) {
 	p.address = regexp.MustCompile(`https?://[^\s<>"]*[^\s<>".,;:)\]]`)
 	p.codeSpan = regexp.MustCompile("`([^`]+)`")
 	p.symbol = regexp.MustCompile(`^[*&]?((?:[a-z]\w*\.)?[A-Z]\w*(?:\.[A-Z]\w*)?)(?:\(.*\)|\{.*\})?$`)
 	p.selector = regexp.MustCompile(`(?:^|[^\w./"])([a-z]\w*\.[A-Z]\w*)`)
+	p.variable = regexp.MustCompile(`(\w+)(?:, \w+)* :?= |(?:var |[(,] ?)(\w+) [*\[\w]`)
 	p.retired = regexp.MustCompile(`(?i)deprecat|\b(removed|renamed|replace[sd]|no longer|formerly|previously|legacy|instead of|old)\b`)
 	p.historical = regexp.MustCompile(`(?i)(^|[/_. -])(change(log|s)|history|news|release.?notes|releases?|migrat\w*|upgrad\w*|rfcs?|proposals?)([/_. -]|$)`)
 	p.appeal = regexp.MustCompile(`(?i)\b((studies|research|experts|surveys) (have |has )?(show|prove|agree|confirm|suggest)\w*|it is (well.|widely )known|it has been (shown|proven?d?))\b`)
@@ -77,7 +78,9 @@ func (s *source) findCode(c *Claim, kind blockKind) {
 	if kind == goListing {
 		code, _, _ := strings.Cut(c.Text, "//")
 		for _, match := range p.selector.FindAllStringSubmatch(code, -1) {
-			c.names = append(c.names, match[1])
+			if qualifier, _, _ := strings.Cut(match[1], "."); !slices.Contains(s.variables, qualifier) {
+				c.names = append(c.names, match[1])
+			}
 		}
 		return
 	}
@@ -88,6 +91,15 @@ func (s *source) findCode(c *Claim, kind blockKind) {
 			c.targets = append(c.targets, target)
 		}
 	}
+}
+
+// variablesOf returns the names that a Go listing declares, which may hide packages.
+func variablesOf(listing string) []string {
+	var names []string
+	for _, match := range patterns().variable.FindAllStringSubmatch(listing, -1) {
+		names = append(names, match[1]+match[2])
+	}
+	return names
 }
 
 // historical reports whether the file or the section tells of the past, or of what was only proposed.

@@ -116,11 +116,12 @@ const fewSources = 300
 
 func (c catalog) Passages(ctx context.Context, sources []string, emit func(fulltext.Passage)) error {
 	read := func(bindings record.Bindings) error {
-		const text = `SELECT ?passage ?heading ?text { ?passage gyre:passageOf ?source ; gyre:passageText ?text OPTIONAL { ?passage gyre:heading ?heading } }`
+		const text = `SELECT ?passage ?heading ?text ?name {
+			?passage gyre:passageOf ?source ; gyre:passageText ?text . ?source rdfs:label ?name OPTIONAL { ?passage gyre:heading ?heading } }`
 		return each(ctx, c.graph, record.Closure(text, bindings), func(row []ontology.Term) {
 			source, number, _ := strings.Cut(row[0].Value(), passageMark)
 			if n, err := strconv.Atoi(number); err == nil {
-				emit(fulltext.Passage{Source: source, Number: n, Heading: row[1].Value(), Text: row[2].Value()})
+				emit(fulltext.Passage{Source: source, Number: n, Heading: row[1].Value(), Text: row[2].Value(), Name: row[3].Value()})
 			}
 		})
 	}

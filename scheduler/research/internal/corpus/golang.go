@@ -31,12 +31,14 @@ type goReader struct {
 	*source
 	files   *token.FileSet
 	file    *ast.File
+	code    string
 	pkg     ontology.Term
 	subject map[*ast.CommentGroup]string // what each doc comment is about
+	members map[*ast.CommentGroup]string // the text of the group that a comment heads
 }
 
 func readGo(_ context.Context, s *source, code string) error {
-	r := goReader{source: s, files: token.NewFileSet(), subject: map[*ast.CommentGroup]string{}}
+	r := goReader{source: s, files: token.NewFileSet(), code: code, subject: map[*ast.CommentGroup]string{}, members: map[*ast.CommentGroup]string{}}
 	var err error
 	r.file, err = parser.ParseFile(r.files, "", code, parser.ParseComments|parser.SkipObjectResolution)
 	if r.file.Name.Name == "" {
@@ -84,6 +86,9 @@ func (r *goReader) declare(declaration ast.Decl) {
 		}
 		r.addSymbol(owner, d.Name, d.Doc)
 	case *ast.GenDecl:
+		if d.Lparen.IsValid() && d.Tok != token.IMPORT && d.Doc != nil {
+			r.members[d.Doc] = r.code[r.files.Position(d.Lparen).Offset+1:][:max(0, min(d.Rparen, r.file.FileEnd)-d.Lparen-1)]
+		}
 		for _, spec := range d.Specs {
 			r.declareSpec(spec, d)
 		}
@@ -146,7 +151,7 @@ func (r *goReader) addSymbol(owner string, ident *ast.Ident, doc *ast.CommentGro
 	r.link(id, "declaredIn", r.id)
 	if _, notice, found := strings.Cut("\n"+doc.Text(), "\nDeprecated:"); found {
 		notice, _, _ = strings.Cut(notice, "\n\n")
-		r.invalidate(id, "is deprecated ("+strings.TrimSuffix(words.Line(notice, 100), ".")+")")
+		r.invalidate(id, "is deprecated ("+strings.TrimSuffix(words.Line(notice, 120), ".")+")")
 	}
 }
 
@@ -171,7 +176,7 @@ func (r *goReader) addComments() {
 			open += flat + "\n"
 			r.tally.Add(r.analyzer, flat, words.InText)
 		}
-		if open != "" {
+		if open += words.Line(r.members[comment], passageSize); open != "" {
 			r.addPassage(start, subject, strings.TrimSpace(open))
 		}
 	}

@@ -136,7 +136,7 @@ func (c *Corpus) scopeOf(ctx context.Context, domain ontology.Term) (*scope, err
 	)
 }
 
-// packageBase guesses a package's name from its IRI: the last element that is not a major version.
+// packageBase guesses a package's name from its IRI or import path: the last element that is not a major version.
 func packageBase(iri string) string {
 	importPath := strings.TrimPrefix(iri, packageIRI("").Value())
 	if base := path.Base(importPath); len(base) > 1 && base[0] == 'v' && strings.Trim(base[1:], "0123456789") == "" {

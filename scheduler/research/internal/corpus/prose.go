@@ -78,6 +78,9 @@ func (p *prose) addBlock(b block) {
 	if p.text.Len()+len(b.text) > passageSize || p.paged && b.place != p.start {
 		p.flush()
 	}
+	if b.kind == goListing {
+		p.variables = variablesOf(b.text)
+	}
 	place := b.place
 	for _, u := range b.units() {
 		if p.text.Len() > passageSize {

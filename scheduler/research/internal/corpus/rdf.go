@@ -77,6 +77,8 @@ func isData(q ontology.Quad) bool {
 	switch {
 	case own(q.S) || own(q.P) || own(q.O) || schema(q.S):
 		return false
+	case q.P == ontology.RDFSLabel && within(q.S, "file:") && !strings.Contains(q.S.Value(), "#"): // a source has the one name
+		return false
 	case q.P == ontology.RDFType:
 		return !schema(q.O)
 	case q.P == ontology.RDFFirst || q.P == ontology.RDFRest:

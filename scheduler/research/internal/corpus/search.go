@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/record"
@@ -15,6 +16,7 @@ type Hit struct {
 	Source                  ontology.Term
 	Location, Heading, Text string
 	Excerpt                 string // the sentences of Text that bear most on the question
+	Prose                   bool   // the source is a document or a paper
 	Invalid                 bool   // nothing should rest on the source
 	Score                   float64
 	// Relevant says that the passage is about the question, and does not just share some of its words.
@@ -23,12 +25,15 @@ type Hit struct {
 
 const (
 	// floor is the share of a question's weight that a relevant passage holds. Rare words weigh most, absent ones most of all.
-	floor = 0.62
+	floor = 0.7
 	// nearby is the distance, in terms, within which two words of a question are taken to belong together.
 	nearby = 3
 	// rereadFactor is how many passages are read for each hit that is wanted.
-	rereadFactor = 4
+	rereadFactor = 6
 	perSource    = 3
+	// Prose is written to explain, and a passage shorter than slightSize bytes seldom does.
+	proseBoost = 1.3
+	slightSize = 200
 )
 
 // Search returns the best passage of up to limit sources, the relevant ones first.
@@ -43,7 +48,8 @@ func (c *Corpus) Search(ctx context.Context, question string, limit int) ([]Hit,
 	for _, m := range found.Matches {
 		source := ontology.IRI(m.Source)
 		rows, err := record.Select[Hit](ctx, c.graph, record.Closure(`
-			SELECT ?location ?heading ?text (EXISTS { ?source a gyre:Invalid } AS ?invalid) {
+			SELECT ?location ?heading ?text (EXISTS { ?source a gyre:Invalid } AS ?invalid)
+				(EXISTS { ?source a gyre:Document } || EXISTS { ?source a gyre:Paper } AS ?prose) {
 				?passage gyre:passageText ?text ; gyre:location ?location OPTIONAL { ?passage gyre:heading ?heading }
 			} LIMIT 1`, record.Bindings{"passage": passageIRI(source, m.Number), "source": source}))
 		if err != nil {
@@ -51,7 +57,10 @@ func (c *Corpus) Search(ctx context.Context, question string, limit int) ([]Hit,
 		}
 		for _, hit := range rows {
 			together := cohesion(terms, slices.Collect(analyzer.Terms(hit.Heading+"\n"+hit.Text)))
-			hit.Source, hit.Score = source, m.Score*(1+together)
+			hit.Source, hit.Score = source, m.Score*(1+together)*min(1, 0.5+0.5*float64(len(hit.Text))/slightSize)
+			if hit.Prose {
+				hit.Score *= proseBoost
+			}
 			// Words that merely occur in one passage have to make up more of the question than words that occur together.
 			hit.Relevant = m.Coverage >= floor && (together > 0 || m.Coverage > 0.99)
 			hits = append(hits, hit)
@@ -84,17 +93,20 @@ const excerptSize = 320
 
 // excerpt returns a text from the sentence that holds most of a question's weight.
 func excerpt(analyzer *words.Analyzer, text string, question []string, weights []float64) string {
-	start, best := 0, 0.0
-	for offset, sentence := range words.Sentences(text) {
-		terms, weight := slices.Collect(analyzer.Terms(sentence)), 0.0
-		for i, term := range question {
-			if slices.Contains(terms, term) {
-				weight += weights[i]
+	start, best, lineStart := 0, 0.0, 0
+	for line := range strings.Lines(text) {
+		for offset, sentence := range words.Sentences(line) {
+			terms, weight := slices.Collect(analyzer.Terms(sentence)), 0.0
+			for i, term := range question {
+				if slices.Contains(terms, term) {
+					weight += weights[i]
+				}
+			}
+			if weight > best {
+				start, best = lineStart+offset, weight
 			}
 		}
-		if weight > best {
-			start, best = offset, weight
-		}
+		lineStart += len(line)
 	}
 	return words.Line(text[start:], excerptSize)
 }

@@ -21,14 +21,15 @@ type source struct {
 	domain   *domain
 	analyzer *words.Analyzer
 
-	title    string
-	section  string // the heading that is being read under
-	paged    bool   // places in it are pages, not lines
-	passages []string
-	claims   []Claim
-	tally    words.Tally
-	triples  []ontology.Triple
-	notes    []string // what was left out
+	title     string
+	section   string   // the heading that is being read under
+	variables []string // of the Go listing that is being read
+	paged     bool     // places in it are pages, not lines
+	passages  []string
+	claims    []Claim
+	tally     words.Tally
+	triples   []ontology.Triple
+	notes     []string // what was left out
 }
 
 // FileIRI returns the IRI of an absolute path.

@@ -134,7 +134,7 @@ func (known domains) of(dir string) *domain {
 
 // label names a path of the domain briefly.
 func (d *domain) label(path string) string {
-	return filepath.Join(filepath.Base(d.dir), strings.TrimPrefix(path, d.dir))
+	return filepath.Join(packageBase(d.name), strings.TrimPrefix(path, d.dir))
 }
 
 func isRegular(path string) bool {

@@ -21,6 +21,8 @@ type Passage struct {
 	Source        string
 	Number        int
 	Heading, Text string
+	// Name is the source's. Its words count as the passage's, since a question often names the project or package.
+	Name string
 }
 
 // Catalog is the truth that an index follows.
@@ -133,10 +135,10 @@ type Result struct {
 	Weights []float64
 }
 
-// The usual parameters of BM25.
+// The parameters of BM25. The penalty is under the usual 0.75, which lets one-line comments outrank explanations.
 const (
 	saturation    = 1.2
-	lengthPenalty = 0.6
+	lengthPenalty = 0.35
 )
 
 // Rarity alone misjudges a small corpus: a commonplace word tells little even where it is

@@ -84,6 +84,7 @@ func (b *builder) add(p Passage) {
 		return
 	}
 	length := b.count(p.Heading, headingWeight) + b.count(p.Text, 1)
+	b.count(p.Name, 1)
 	passage := uint32(len(b.Owner))
 	b.Owner, b.Number, b.Length = append(b.Owner, owner), append(b.Number, uint32(p.Number)), append(b.Length, length)
 	for _, list := range b.touched {
