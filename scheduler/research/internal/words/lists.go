@@ -30,25 +30,27 @@ const (
 	frameWords = `affect approach best compare decide describe determine discuss explain explore figure find happen handle
 investigate know learn look mean need please research study summarise summarize survey tell thing understand use want way work`
 
-	verbWords = `accept add allow appear apply assume avoid become begin bring cause check choose come consider contain continue
-correspond create define depend enable ensure exist expect follow get give given go got implement improve include indicate introduce
-keep let like made make occur pass perform present prevent produce propose provide put receive reduce remain represent require return run
-say see seem send show shown specify support take try turn written`
+	verbWords = `accept achieve add allow appear apply arise assume avoid become begin behave bring came cause check choose chosen come
+consider contain continue correspond create define deliver depend detect differ done enable enforce ensure exist expect
+follow found gave get give given go gone got held implement improve include indicate introduce involve keep kept known
+let like made make obtain occur pass perform present prevent produce propose provide put reach receive reduce remain
+represent require return run say see seem seen send sent show shown specify support take taken told took treat try turn
+went written`
 
 	vagueWords = `able actual additional api argument array available back backward bad base basic better big bit bool boolean bound break
-bug business byte call case certain change child code common compatibility complete concept content context convenience
-core correct cost count creation ctx current custom data default detail different directory doc document documentation
-easy element empty end entire entry error event example explanation extra fail failure fall false fast feature field
-file final first flag following form forward full func function general github good great guide header high http https
-human immediate important information initial input install installation instance int integer interface internal invalid
-issue item key kind language large last later latest length level library license line list logic long low lower main
-maximum message method minimum mode move multiple name necessary never new next nil non normal note number object offset
-old one operation option optional order original output overview package page pair paper parameter parent part
-particular path performance place point pointer possible previous problem process program project public pull quick raw
-readable readme real reference related release repository request response result right risk safe second section set
-several side similar simple single size slice small source special specific standard start state step string struct
-system tag test text three time tool top total true two type underlying unit upper usage user valid value variable
-various version whole zero`
+bug business byte call case certain change child code common compatibility complete compute concept content context
+convenience core correct cost count creation ctx current custom data default detail different directory doc document
+documentation easy element empty end endian entire entry error event example explanation extra fail failure fall false
+fast feature field file final first flag following form forward full func function general github good great guide
+header high hit http https human immediate important information initial input install installation instance int integer
+interface internal invalid issue item key kind language large last later latest length level library license line list
+little logic long low lower main management maximum message method minimum mode move multiple name necessary never new
+next nil non normal note number object offset old one operation option optional order original output overview package
+page pair paper parameter parent part particular path performance place point pointer possible previous problem process
+program project public pull quick raw readable readme real reference related release repository request response result
+right risk safe second section set several side similar simple single size slice small source special specific standard
+start state step stop string struct system tag test text three time tool top total true two type underlying unit upper
+usage user valid value variable various version whole zero`
 
 	remedyWords = `address alleviate avoid combat cure eliminate fix mitigate prevent reduce remedy repair resolve solve tackle tolerate`
 )
