@@ -17,7 +17,7 @@ var (
 	})
 )
 
-// goTest reads go test's output. JSON events are unwrapped to the text that -v prints.
+// goTest reads go test's output. In JSON the events give the outcomes, and the text in them only the messages.
 type goTest struct {
 	tally
 	streams map[string]*goStream // by package for JSON; plain text is one stream
@@ -26,6 +26,7 @@ type goTest struct {
 
 // goStream is the output of the package now being read. Its name comes last.
 type goStream struct {
+	events   bool   // it is JSON
 	partial  string // of a line that JSON events split
 	tests    []Test
 	logs     map[string]string // by test
@@ -51,9 +52,23 @@ func (g *goTest) read(line string) {
 		return
 	}
 	s := g.stream(event.Package)
+	s.events = event.Package != ""
+	if outcome := Outcome(event.Action); s.events && (outcome == Pass || outcome == Fail || outcome == Skip) {
+		if event.Test == "" {
+			g.endPackage(s, event.Package, outcome == Fail, false)
+		} else {
+			s.end(event.Test, outcome)
+		}
+	}
 	if s.partial = extend(s.partial, event.Output, maxLine); strings.HasSuffix(event.Output, "\n") {
 		line, s.partial, s.current = strings.TrimSuffix(s.partial, "\n"), "", event.Test
 		g.readText(s, line)
+	}
+}
+
+func (s *goStream) end(test string, outcome Outcome) {
+	if len(s.tests) < maxTests || outcome == Fail {
+		s.tests = append(s.tests, Test{Name: test, Outcome: outcome})
 	}
 }
 
@@ -67,13 +82,12 @@ func extend(text, more string, limit int) string {
 func (g *goTest) readText(s *goStream, line string) {
 	trimmed := strings.TrimSpace(line)
 	if match := matchAfter(trimmed, goResult, "--- "); match != nil {
-		s.current = match[2]
-		if len(s.tests) < maxTests || match[1] == "FAIL" {
-			s.tests = append(s.tests, Test{Name: match[2], Outcome: Outcome(strings.ToLower(match[1]))})
+		if s.current = match[2]; !s.events {
+			s.end(match[2], Outcome(strings.ToLower(match[1])))
 		}
 		return
 	}
-	if match := matchAfter(line, goPackage, "ok  \t", "FAIL\t", "?   \t"); match != nil {
+	if match := matchAfter(line, goPackage, "ok  \t", "FAIL\t", "?   \t"); match != nil && !s.events {
 		g.endPackage(s, match[2], match[1] == "FAIL", match[1] == "ok  " && !strings.Contains(line, "[no tests to run]"))
 		return
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gyre-rdf/gyre/scheduler/internal/lines"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
 
@@ -33,13 +34,14 @@ type change struct {
 func (c change) reversed() change { return change{path: c.path, old: c.new, new: c.old} }
 
 func (c change) public() step.FileChange {
+	file := step.FileChange{Path: lines.Plain(c.path), Status: step.Modified}
 	switch {
 	case c.old.absent():
-		return step.FileChange{Path: c.path, Status: step.Added}
+		file.Status = step.Added
 	case c.new.absent():
-		return step.FileChange{Path: c.path, Status: step.Deleted}
+		file.Status = step.Deleted
 	}
-	return step.FileChange{Path: c.path, Status: step.Modified}
+	return file
 }
 
 func publicChanges(changes []change) (files []step.FileChange) {

@@ -16,7 +16,10 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
 
-const maxSlug = 80
+const (
+	maxSlug      = 80
+	maxUntracked = 1 << 30
+)
 
 // slugOf keeps what is safe in the name of a ref and of a directory.
 func slugOf(text string, limit int) string {
@@ -117,6 +120,9 @@ func (s *Space) start(ctx context.Context, slug string) error {
 	}
 	s.Base = tracked
 	if s.GitRemote == "" || s.private { // untracked files never leave the machine
+		if err := s.refuseBulk(ctx, user); err != nil {
+			return err
+		}
 		if s.Base, err = s.snapshot(ctx, user); err != nil {
 			return err
 		}
@@ -128,6 +134,25 @@ func (s *Space) start(ctx context.Context, slug string) error {
 		return err
 	}
 	_, err = s.Enter(ctx, s.Base)
+	return err
+}
+
+// refuseBulk keeps a data set that nothing ignores from being copied into git.
+func (s *Space) refuseBulk(ctx context.Context, user git) error {
+	files, err := s.untracked(ctx, user)
+	var total, most int64
+	var largest string
+	for _, file := range files {
+		if info, err := os.Lstat(filepath.Join(s.userRoot, file)); err == nil {
+			if total += info.Size(); info.Size() > most {
+				most, largest = info.Size(), file
+			}
+		}
+	}
+	if total > maxUntracked {
+		return fault.New(fault.Input, "workspace_too_large", "%s holds %d MiB of untracked files, and the limit is %d; the largest is %q", s.userRoot, total>>20, maxUntracked>>20, largest).
+			WithFix("list what the loop does not need in .gitignore")
+	}
 	return err
 }
 
@@ -205,12 +230,21 @@ func (s *Space) makeTree(ctx context.Context, tree step.Tree) error {
 	return os.WriteFile(s.file("ready"), nil, 0o600)
 }
 
+// ownsBranch reports whether the loop has a branch that it may move: one that the user has not checked out.
+func (s *Space) ownsBranch(ctx context.Context) bool {
+	if s.Branch == "" {
+		return false
+	}
+	current, _ := s.repo.output(ctx, "symbolic-ref", "--quiet", "HEAD") // none, if it is detached
+	return current != "refs/heads/"+s.Branch
+}
+
 // followTip points the working tree's own HEAD and index at the last checkpoint, whatever a worker did to them.
 func (s *Space) followTip(ctx context.Context) error {
 	// If a worker removed the link to the repository, git must not find one further up.
 	own := newGit(s.root, s.manager.Env).with("GIT_DIR=" + filepath.Join(s.root, ".git")).whole()
 	head := []string{"update-ref", "--no-deref", "HEAD", s.ref("tip")}
-	if s.Branch != "" {
+	if s.ownsBranch(ctx) {
 		head = []string{"symbolic-ref", "HEAD", "refs/heads/" + s.Branch}
 	}
 	if err := own.run(ctx, head...); err != nil {

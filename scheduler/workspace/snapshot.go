@@ -195,7 +195,7 @@ func (s *Space) Checkpoint(ctx context.Context, tree step.Tree, message string) 
 		}
 	}
 	updates := "update " + s.ref("tip") + " " + tip + "\n"
-	if s.Branch != "" {
+	if s.ownsBranch(ctx) {
 		updates += "update refs/heads/" + s.Branch + " " + tip + "\n"
 	}
 	if _, err := s.repo.feed(ctx, updates, "update-ref", "--create-reflog", "-m", "gyre: checkpoint", "--stdin"); err != nil || s.InPlace() {

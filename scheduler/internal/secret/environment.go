@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Mask stands where a secret was.
@@ -28,7 +29,7 @@ func NewKeeper(environ, known, named []string) *Keeper {
 		name, value, _ := strings.Cut(entry, "=")
 		if password := passwordIn(value); password != "" {
 			value = password
-		} else if !k.secret(name, value) || isFile(value) {
+		} else if !k.secret(name, value) || describesSecret(name, value) {
 			continue
 		}
 		for line := range strings.Lines(value) {
@@ -41,7 +42,11 @@ func NewKeeper(environ, known, named []string) *Keeper {
 	return k
 }
 
-func isFile(value string) bool {
+// describesSecret reports whether a variable only says where a secret is, or what it is called.
+func describesSecret(name, value string) bool {
+	if slices.Contains([]string{"NAME", "PATH", "FILE", "DIR", "MODE", "TYPE", "HOST", "USER", "PROVIDER"}, name[strings.LastIndex(name, "_")+1:]) {
+		return true
+	}
 	_, err := os.Stat(value)
 	return strings.HasPrefix(value, "/") && err == nil
 }
@@ -89,8 +94,17 @@ func (k *Keeper) Environ(pass ...string) []string {
 }
 
 // Redact masks the environment's secrets, and whatever Find finds.
-func (k *Keeper) Redact(text string) string {
-	for _, value := range k.values {
+func (k *Keeper) Redact(text string) string { return redact(text, k.values) }
+
+// RedactCode is Redact for a patch, which must still apply. It spares a password that is an ordinary word, such as "postgres".
+func (k *Keeper) RedactCode(text string) string {
+	return redact(text, slices.DeleteFunc(slices.Clone(k.values), func(value string) bool {
+		return len(value) < 2*shortestValue && strings.TrimFunc(value, unicode.IsLower) == ""
+	}))
+}
+
+func redact(text string, values []string) string {
+	for _, value := range values {
 		text = strings.ReplaceAll(text, value, Mask)
 	}
 	found := Find(text)

@@ -19,6 +19,13 @@ func TestEnviron(t *testing.T) {
 	}
 }
 
+func TestAPatchKeepsOrdinaryWords(t *testing.T) {
+	k := NewKeeper(nil, []string{"PGPASSWORD=postgres", "KEY_VAULT_NAME=shop-prod", "API_TOKEN=value-1234"}, nil)
+	if got := k.RedactCode("+postgres shop-prod value-1234"); got != "+postgres shop-prod [redacted]" {
+		t.Error(got)
+	}
+}
+
 func TestRedactFindsKeysInsideOtherText(t *testing.T) {
 	k := NewKeeper(nil, nil, nil)
 	body := strings.Repeat("q8Zr2LmX", 8)

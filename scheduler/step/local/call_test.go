@@ -23,7 +23,7 @@ func plain(t *testing.T, options local.Options) *loop {
 	if options.Workers == nil {
 		options.Workers = map[string]worker.Config{"sh": scripted}
 	}
-	return &loop{T: t, Executor: local.New(options)}
+	return &loop{TB: t, Executor: local.New(options)}
 }
 
 func TestACommandWorkersContract(t *testing.T) {

@@ -48,7 +48,7 @@ func (e *Executor) capture() *capture {
 
 // capturePatch keeps every byte but secrets, and shows the start.
 func (e *Executor) capturePatch() *capture {
-	return &capture{store: e.blobs, clean: e.secrets().Redact, room: math.MaxInt64}
+	return &capture{store: e.blobs, clean: e.secrets().RedactCode, room: math.MaxInt64}
 }
 
 // Write never fails, so that the program runs on. A failure to store is reported by finish.

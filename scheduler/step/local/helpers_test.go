@@ -22,7 +22,7 @@ func TestMain(m *testing.M) {
 
 // loop takes steps as a controller would. Its worker "sh" runs each prompt as a script.
 type loop struct {
-	*testing.T
+	testing.TB
 	*local.Executor
 	step.Workspace
 	tree  step.Tree
@@ -40,9 +40,9 @@ func start(t *testing.T, source string, autonomy step.Autonomy) *loop {
 	return startWith(t, newExecutor(t.TempDir()), step.PrepareRequest{Source: source, Autonomy: autonomy})
 }
 
-func startWith(t *testing.T, e *local.Executor, request step.PrepareRequest) *loop {
+func startWith(t testing.TB, e *local.Executor, request step.PrepareRequest) *loop {
 	t.Helper()
-	l := &loop{T: t, Executor: e}
+	l := &loop{TB: t, Executor: e}
 	request.Slug = "fix-it"
 	if request.Key == "" {
 		request.ID = l.id()
@@ -70,7 +70,7 @@ func (l *loop) request(role worker.Role, script string) step.CallRequest {
 
 func (l *loop) call(request step.CallRequest) step.CallResult {
 	l.Helper()
-	result := gittest.Must(l.Call(l.Context(), request))(l.T)
+	result := gittest.Must(l.Call(l.Context(), request))(l.TB)
 	l.tree = result.Tree
 	return result
 }
@@ -86,17 +86,17 @@ func (l *loop) act(script string) step.CallResult {
 
 func (l *loop) validate(command string) step.ValidateResult {
 	l.Helper()
-	return gittest.Must(l.Validate(l.Context(), step.ValidateRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Command: command}))(l.T)
+	return gittest.Must(l.Validate(l.Context(), step.ValidateRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Command: command}))(l.TB)
 }
 
 func (l *loop) checkpoint() string {
 	l.Helper()
-	return gittest.Must(l.Checkpoint(l.Context(), step.CheckpointRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Message: "iteration"}))(l.T).Commit
+	return gittest.Must(l.Checkpoint(l.Context(), step.CheckpointRequest{ID: l.id(), Workspace: l.Workspace, Tree: l.tree, Message: "iteration"}))(l.TB).Commit
 }
 
 func (l *loop) revert(to step.Tree) step.RevertResult {
 	l.Helper()
-	result := gittest.Must(l.Revert(l.Context(), step.RevertRequest{ID: l.id(), Workspace: l.Workspace, From: l.tree, To: to}))(l.T)
+	result := gittest.Must(l.Revert(l.Context(), step.RevertRequest{ID: l.id(), Workspace: l.Workspace, From: l.tree, To: to}))(l.TB)
 	l.tree = result.Tree
 	return result
 }
@@ -114,7 +114,7 @@ func (l *loop) release(discard bool) {
 
 func (l *loop) blob(output step.Output) string {
 	l.Helper()
-	r := gittest.Must(l.Blobs().Open(output.Blob))(l.T)
+	r := gittest.Must(l.Blobs().Open(output.Blob))(l.TB)
 	defer r.Close()
-	return string(gittest.Must(io.ReadAll(r))(l.T))
+	return string(gittest.Must(io.ReadAll(r))(l.TB))
 }

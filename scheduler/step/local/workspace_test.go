@@ -3,6 +3,7 @@ package local_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -230,4 +231,52 @@ func TestSubmodulesAreProvided(t *testing.T) {
 	result := l.act("cat third/lib; echo b > b")
 	same(t, "the submodule's file", result.Reply.Text, "library\n")
 	same(t, "changes", result.Changed, []step.FileChange{{Path: "b", Status: step.Added}})
+}
+
+func TestABranchThatTheUserTookOverIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	source := gittest.Repository(t, files{"a": "a\n"})
+	l := start(t, source, step.Branch)
+	l.release(false)
+	taken := sh(t, source, "git checkout -q gyre/fix-it; git commit -q --allow-empty -m mine; git rev-parse HEAD")
+	l.act("echo b > b")
+	l.checkpoint()
+	l.release(true)
+	same(t, "the user's branch", sh(t, source, "git rev-parse HEAD; git status --short"), taken)
+}
+
+func TestAnUntrackedDataSetIsRefused(t *testing.T) {
+	t.Parallel()
+	source := gittest.Repository(t, files{"a": "a\n"})
+	gittest.Write(t, source, files{"weights.bin": ""})
+	if err := os.Truncate(filepath.Join(source, "weights.bin"), 2<<30); err != nil {
+		t.Fatal(err)
+	}
+	_, err := newExecutor(t.TempDir()).Prepare(t.Context(), step.PrepareRequest{Source: source, Autonomy: step.Branch})
+	if err == nil || !strings.Contains(err.Error(), "weights.bin") {
+		t.Errorf("Prepare: %v", err)
+	}
+}
+
+// BenchmarkIteration measures the steps around a worker and a check that do next to nothing.
+func BenchmarkIteration(b *testing.B) {
+	for _, size := range []int{100, 2_000, 20_000} {
+		b.Run(fmt.Sprint("files=", size), func(b *testing.B) {
+			content := files{}
+			for i := range size {
+				content[fmt.Sprintf("d%d/f%d", i/50, i)] = strings.Repeat(fmt.Sprintln(i), 200)
+			}
+			source := gittest.Repository(b, content)
+			began := time.Now()
+			l := startWith(b, newExecutor(b.TempDir()), step.PrepareRequest{Source: source, Autonomy: step.Branch})
+			prepared := time.Since(began)
+			for b.Loop() {
+				result := l.act("echo more >> d0/f0")
+				gittest.Must(l.Gate(b.Context(), step.GateRequest{Workspace: l.Workspace, From: result.Before, To: result.Tree}))(b)
+				l.validate("true")
+				l.checkpoint()
+			}
+			b.ReportMetric(float64(prepared.Milliseconds()), "prepare-ms")
+		})
+	}
 }

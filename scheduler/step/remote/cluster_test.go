@@ -120,7 +120,7 @@ func (s *server) start(t testing.TB) {
 
 // queue returns the settings of a task queue that is the test's own.
 func (s *server) queue(t testing.TB) step.TemporalConfig {
-	return step.TemporalConfig{Address: "127.0.0.1:" + s.port, TaskQueue: filepath.Base(t.Name()), HeartbeatTimeoutS: 120}
+	return step.TemporalConfig{Address: "127.0.0.1:" + s.port, TaskQueue: filepath.Base(t.Name())}
 }
 
 func eventually(t testing.TB, what string, holds func() bool) {

@@ -109,6 +109,12 @@ func (s server) describe(ctx context.Context, request step.DescribeRequest) (wor
 	return info, carry(ctx, err)
 }
 
+// begunBefore counts the earlier attempts that a worker began. Temporal's own count includes those that never reached one.
+func begunBefore(ctx context.Context) (attempts int) {
+	_ = activity.GetHeartbeatDetails(ctx, &attempts) // a first attempt has none
+	return attempts
+}
+
 // run does one step in this machine's copy of a workspace, which replaces *w.
 func (s server) run(ctx context.Context, id step.ID, w *step.Workspace, trees []step.Tree, do func(ctx context.Context) error) (err error) {
 	if w.Autonomy.Exceeds(s.Ceiling) {
@@ -117,11 +123,13 @@ func (s server) run(ctx context.Context, id step.ID, w *step.Workspace, trees []
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.lifetime, cancel)()
+	attempts := begunBefore(ctx) + 1
+	activity.RecordHeartbeat(ctx, attempts)
 	go func() {
 		for ticks := time.Tick(heartbeat); ; {
 			select {
 			case <-ticks:
-				activity.RecordHeartbeat(ctx)
+				activity.RecordHeartbeat(ctx, attempts)
 			case <-ctx.Done():
 				return
 			}
@@ -153,7 +161,7 @@ func (s server) call(ctx context.Context, request step.CallRequest) (result step
 			return err
 		})
 	})
-	result.Host, result.LostAttempts = identity(), int(activity.GetInfo(ctx).Attempt)-1
+	result.Host, result.LostAttempts = identity(), begunBefore(ctx)
 	result.Changed = nil // the coordinator has both trees
 	shrink(&result, func() {
 		text := result.Reply.Text
