@@ -145,6 +145,7 @@ func TestOneLoopAtATimeWorksInPlace(t *testing.T) {
 	_, err := r.Drive(t.Context(), scheduler.DriveRequest{LoopRequest: named(second)})
 	is(t, "the second drive", err, scheduler.ErrBusy)
 	must(r.Cancel(t.Context(), named(first)))
-	wait()
+	contains(t, "the detail", wait().Detail, "nothing has checked")
+	must(r.Reject(t.Context(), decision(first)))
 	r.drive(second, loop.ReasonGoalMet)
 }

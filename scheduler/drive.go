@@ -71,6 +71,11 @@ func (s *Scheduler) drive(ctx context.Context, id loop.ID, options driving) (loo
 		return h.Loop, err
 	}
 	defer leave()
+	done, err := s.leases.Enlist(id)
+	if err != nil {
+		return h.Loop, err
+	}
+	defer done()
 
 	effect, err := h.apply(ctx, machine.Start{})
 	for effect != nil && err == nil {

@@ -59,7 +59,8 @@ func (s *Scheduler) live(ctx context.Context, withProposed bool) ([]View, error)
 }
 
 // Run advances the loops at the head of the queue by one iteration each. Loops
-// that wait, or that another process is driving, take up no place.
+// that wait, or that another process is driving, take up no place; nor does one that
+// cannot be driven, whose error is returned once the rest have had their turn.
 func (s *Scheduler) Run(ctx context.Context, request RunRequest) (RunResult, error) {
 	result := RunResult{Executed: []View{}}
 	if err := within("max_topics", request.MaxTopics, 1, math.MaxInt32); err != nil {
@@ -69,6 +70,7 @@ func (s *Scheduler) Run(ctx context.Context, request RunRequest) (RunResult, err
 	if err != nil {
 		return result, err
 	}
+	var failures []error
 	for _, view := range queue {
 		if len(result.Executed) == valueOr(request.MaxTopics, defaultMaxTopics) || ctx.Err() != nil || s.Stopped() {
 			break
@@ -80,13 +82,13 @@ func (s *Scheduler) Run(ctx context.Context, request RunRequest) (RunResult, err
 		switch {
 		case errors.Is(err, ErrBusy):
 		case err != nil:
-			return result, err
+			failures = append(failures, err)
 		case l.Advanced.After(view.Advanced) || !l.Status.Live():
 			result.Executed = append(result.Executed, View{Loop: l})
 		}
 	}
 	result.HardStop = s.Stopped()
-	return result, nil
+	return result, errors.Join(failures...)
 }
 
 // runnable reports whether driving the loop could advance it, its dependencies apart.

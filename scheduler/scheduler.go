@@ -61,8 +61,19 @@ func (s *Scheduler) Register(kind loop.Kind, stepper loop.Stepper) { s.steppers[
 // Advise supplies what reasoning has found, for prompts and the queue. Call it before any other method.
 func (s *Scheduler) Advise(advisor loop.Advisor) { s.advisor = advisor }
 
-// Stop sets the hard stop: every driver, in every process, ends its process tree and stops its loop.
-func (s *Scheduler) Stop() error { return s.leases.HardStop().Raise() }
+// Stop sets the hard stop: every driver, in every process, ends its process tree and stops
+// its loop. Stop itself ends what dead drivers left running. It does not use the store.
+func (s *Scheduler) Stop() error {
+	failures := []error{s.leases.HardStop().Raise()}
+	for _, id := range s.leases.Enlisted() {
+		if release, err := s.leases.Acquire(context.Background(), id, 0); err == nil {
+			_, err = s.executor.Reap(context.Background(), string(id))
+			release()
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
+}
 
 // ClearStop lifts the hard stop. The loops that it stopped go on when they are driven or resumed.
 func (s *Scheduler) ClearStop() error { return s.leases.HardStop().Clear() }

@@ -127,8 +127,8 @@ type Gate struct {
 	_        struct{}  `rdf:"@type,Gate"`
 	Merge    bool      `json:"merge" rdf:"merge,keep"`
 	Verdict  string    `json:"verdict" rdf:"gateVerdict"`
-	Blockers []Finding `json:"blockers" rdf:"hasBlocker"`
-	Warnings []Finding `json:"warnings" rdf:"hasWarning"`
+	Blockers []Finding `json:"blockers,omitempty" rdf:"hasBlocker"`
+	Warnings []Finding `json:"warnings,omitempty" rdf:"hasWarning"`
 }
 
 // Finding is one thing that the gate found.

@@ -61,7 +61,7 @@ type Spend struct {
 	WorkerCalls  int `json:"worker_calls" rdf:"workerCalls,keep"` // the maker's
 	JudgeCalls   int `json:"judge_calls" rdf:"judgeCalls,keep"`
 	PlannerCalls int `json:"planner_calls" rdf:"plannerCalls,keep"`
-	// Cost is Charged, or nil if some call's cost is unknown.
+	// Cost is Charged less the reservation of a call in flight, or nil if some call's cost is unknown.
 	Cost *money.USD `json:"cost_usd" rdf:"costUsd"`
 	// Charged counts against the caps: reported costs and Unconfirmed.
 	Charged money.USD `json:"charged_usd" rdf:"chargedUsd,keep"`

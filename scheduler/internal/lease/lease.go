@@ -62,6 +62,23 @@ func (d Dir) Held(id loop.ID) bool {
 	return err == nil && !free
 }
 
+// Enlist notes that a loop may have processes running, until done is called. The note of a driver that dies stays.
+func (d Dir) Enlist(id loop.ID) (done func(), err error) {
+	note := filepath.Join(d.notes(), string(id))
+	return func() { _ = os.Remove(note) }, Signal(note).Raise()
+}
+
+func (d Dir) notes() string { return filepath.Join(string(d), "leases", "driving") }
+
+// Enlisted returns the loops that are being driven, or were when their driver died.
+func (d Dir) Enlisted() (ids []loop.ID) {
+	notes, _ := os.ReadDir(d.notes()) // there is no directory before the first drive
+	for _, note := range notes {
+		ids = append(ids, loop.ID(note.Name()))
+	}
+	return ids
+}
+
 // Signal is a file whose presence asks drivers for something.
 type Signal string
 

@@ -58,10 +58,10 @@ func (e Cancel) apply(m *machine) {
 }
 
 func (m *machine) cancel(detail string) {
+	if m.l.Autonomy == loop.Execute && (m.it.Open() || m.l.Stage == loop.StageAct && m.l.LostCalls > 0) {
+		detail = cmp.Or(detail, "cancelled in mid-iteration; your files may hold edits of the maker's that nothing has checked")
+	}
 	if m.it.Open() {
-		if m.l.Autonomy == loop.Execute {
-			detail = cmp.Or(detail, "cancelled in mid-iteration; the maker's last edits are still in the working tree")
-		}
 		m.it.Result, m.it.Outcome = cmp.Or(m.it.Result, loop.Abandoned), cmp.Or(m.it.Outcome, loop.NotAttempted)
 		m.close()
 	}

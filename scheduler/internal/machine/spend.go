@@ -157,17 +157,22 @@ func (m *machine) erred(name string, class worker.ErrorClass, message string) {
 	}
 }
 
-// showCost keeps the shown costs in step with the charged ones. Unknown is never shown as 0.
+// showCost keeps the shown costs in step with the charged ones. They leave
+// out the call in flight, and what is unknown is never shown as 0.
 func (m *machine) showCost() {
 	l := m.l
+	var inFlight money.USD
+	if l.Reserved != nil {
+		inFlight = *l.Reserved
+	}
 	l.Cost = nil
-	if l.UnmeteredCalls == 0 && (l.LostCalls == 0 || !l.Charged.IsZero()) {
-		l.Cost = new(l.Charged)
+	if spent := l.Charged.Sub(inFlight); l.UnmeteredCalls == 0 && (l.LostCalls == 0 || !spent.IsZero()) {
+		l.Cost = &spent
 	}
 	if m.it.Open() {
 		m.it.Cost = nil
 		if !l.TabUnknown {
-			m.it.Cost = new(l.Tab)
+			m.it.Cost = new(l.Tab.Sub(inFlight))
 		}
 	}
 }
