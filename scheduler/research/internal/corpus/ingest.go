@@ -206,6 +206,7 @@ func (in *ingestion) examine(ctx context.Context, r *root, f *file, analyzer *wo
 		return outcome{reading: now, doubtful: unreadable || errors.Is(err, errNoPDFReader)}
 	}
 	s.finish(f.format.class, r.id)
+	s.tally, s.claims = words.Tally{}, nil // only its triples have to wait for the commit
 	now.Version, now.Note = s.version, strings.Join(s.notes, "; ")
 	return outcome{reading: now, source: s}
 }

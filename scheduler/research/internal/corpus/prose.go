@@ -145,16 +145,15 @@ func (p *prose) addUnit(kind blockKind, u unit, place int) {
 		return
 	}
 	if kind != goListing {
-		p.tally.Add(p.analyzer, u.text, words.InText)
-		p.addRemedies(u.text)
+		p.addRemedies(p.tally.Add(p.analyzer, u.text, words.InText))
 	}
 	p.considerClaim(kind, u, place, len(p.passages)+1)
 }
 
 // addRemedies notes what a sentence says how to prevent. A list of fixes made says
 // nothing of how, and a single word is too slight outside a paper's abstract.
-func (p *prose) addRemedies(sentence string) {
-	for _, remedied := range p.analyzer.Remedied(sentence) {
+func (p *prose) addRemedies(phrases []words.Phrase) {
+	for _, remedied := range phrases {
 		if !p.historical() && (p.paged || p.domain.dir == "" || strings.Contains(remedied.Key, "-")) {
 			p.link(p.id, "mitigates", p.addConcept(remedied))
 		}

@@ -162,14 +162,14 @@ func (x *Index) Search(ctx context.Context, terms []string, limit, perSource int
 	}
 	var matches []Match
 	for _, s := range x.state.Segments {
-		places := map[uint32]int{}
+		places := make([]int32, len(s.Owner)) // in matches, from 1
 		for i, term := range terms {
 			for passage, frequency := range s.postings(term) {
-				place, seen := places[passage]
-				if !seen {
-					place, places[passage] = len(matches), len(matches)
+				if places[passage] == 0 {
+					places[passage] = int32(len(matches) + 1)
 					matches = append(matches, Match{Source: s.Sources[s.Owner[passage]].ID, Number: int(s.Number[passage])})
 				}
+				place := places[passage] - 1
 				damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(s.Length[passage])/meanLength)
 				matches[place].Score += weights[i] * frequency * (saturation + 1) / (frequency + damping)
 				matches[place].Coverage += weights[i] / total
@@ -180,7 +180,10 @@ func (x *Index) Search(ctx context.Context, terms []string, limit, perSource int
 		matches[i].Score *= matches[i].Coverage
 	}
 	slices.SortFunc(matches, func(a, b Match) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), strings.Compare(a.Source, b.Source), a.Number-b.Number)
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return cmp.Or(strings.Compare(a.Source, b.Source), a.Number-b.Number)
 	})
 	result, taken := Result{Weights: weights}, map[string]int{}
 	for _, m := range matches {

@@ -80,9 +80,9 @@ var lists = sync.OnceValue(func() lexicon {
 // Commonplace reports whether a stem is of a word that any technical text may use.
 func Commonplace(stem string) bool { return lists().byStem[stem] != content }
 
-func classOf(lower string) class {
+func classOf(lower, stem string) class {
 	if lists().function[lower] {
 		return function
 	}
-	return lists().byStem[stem(lower)]
+	return lists().byStem[stem]
 }

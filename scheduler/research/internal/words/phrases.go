@@ -5,7 +5,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // maxPhrase is the most words in a concept's name.
@@ -38,29 +37,22 @@ func (a *Analyzer) Name(label string) Phrase {
 	return phraseOf(slices.DeleteFunc(slices.Collect(a.tokens(label)), func(t token) bool { return t.class == function }))
 }
 
-// nominal reports whether a word can be part of a concept's name.
-func (w *word) nominal() bool {
-	return w.class <= vague && len(w.lower) > 2 && w.parts == nil && !strings.HasSuffix(w.lower, "ly") &&
-		!strings.ContainsFunc(w.lower, func(r rune) bool { return !unicode.IsLetter(r) || unspaced(r) })
-}
-
 // runs yields each longest stretch of nominal words, and the last verb or noun before it in its clause. The slice is reused.
 func (a *Analyzer) runs(text string) iter.Seq2[[]token, *word] {
 	return func(yield func([]token, *word) bool) {
 		var run []token
 		var before *word
 		for t := range a.tokens(text) {
-			member := t.nominal() && !lists().remedy[t.stem]
-			if len(run) > 0 && (!member || !t.joined) {
+			if len(run) > 0 && (!t.nominal || !t.joined) {
 				if !yield(run, before) {
 					return
 				}
 				run, before = run[:0], nil
 			}
 			switch {
-			case member && t.joined:
+			case t.nominal && t.joined:
 				run = append(run, t)
-			case member:
+			case t.nominal:
 				run, before = append(run, t), nil
 			case t.class != function || t.lower == "not" || t.lower == "cannot":
 				if before == nil || before.class != function { // "does not prevent" stays negated
@@ -95,24 +87,17 @@ func (a *Analyzer) Grams(text string) []Phrase {
 	return grams
 }
 
-// Remedied returns what a text says that it prevents, reduces or fixes.
-func (a *Analyzer) Remedied(text string) []Phrase {
-	var phrases []Phrase
-	for run, before := range a.runs(text) {
-		run = run[max(0, len(run)-maxPhrase):]
-		if before != nil && lists().remedy[before.stem] && names(run) {
-			phrases = append(phrases, phraseOf(run))
-		}
-	}
-	return phrases
+// Tally counts the phrases of one document, to find what it is about. The zero Tally is ready.
+type Tally struct {
+	places  map[[maxPhrase]string]int // by stems
+	tallied []tallied
 }
 
-// Tally counts the phrases of one document, to find what it is about. The zero Tally is ready.
-type Tally struct{ counts map[string]*tallied }
-
 type tallied struct {
-	Concept
-	whole bool // it has stood by itself, and is not just where two other phrases meet
+	words  [maxPhrase]token
+	length int
+	weight int
+	whole  bool // it has stood by itself, and is not just where two other phrases meet
 }
 
 // Concept is a phrase with its weight in a document.
@@ -129,41 +114,49 @@ const (
 	InHeading = 2
 )
 
-// Add counts the phrases of two or three words in a text.
-func (t *Tally) Add(a *Analyzer, text string, weight int) {
-	for run := range a.runs(text) {
+// Add counts the phrases of two or three words in a text. It returns what the text says that it prevents, reduces or fixes.
+func (t *Tally) Add(a *Analyzer, text string, weight int) (remedied []Phrase) {
+	for run, before := range a.runs(text) {
 		for i := range len(run) - 1 {
 			t.count(run[i:i+2], weight, len(run) == 2)
 		}
 		if len(run) == maxPhrase {
 			t.count(run, weight, true)
 		}
+		if object := run[max(0, len(run)-maxPhrase):]; before != nil && before.remedy && names(object) {
+			remedied = append(remedied, phraseOf(object))
+		}
 	}
+	return remedied
 }
 
 func (t *Tally) count(run []token, weight int, whole bool) {
 	if !names(run) || run[0].stem == run[1].stem { // "Reset resets"
 		return
 	}
-	phrase := phraseOf(run)
-	c := t.counts[phrase.Key]
-	if c == nil {
-		if t.counts == nil {
-			t.counts = map[string]*tallied{}
-		}
-		specific := !slices.ContainsFunc(run, func(t token) bool { return t.class != content })
-		c = &tallied{Concept: Concept{Phrase: phrase, Specific: specific}}
-		t.counts[phrase.Key] = c
+	var stems [maxPhrase]string
+	for i, word := range run {
+		stems[i] = word.stem
 	}
-	c.Weight, c.whole = c.Weight+weight, c.whole || whole
+	place, seen := t.places[stems]
+	if !seen {
+		if t.places == nil {
+			t.places = map[[maxPhrase]string]int{}
+		}
+		place, t.places[stems] = len(t.tallied), len(t.tallied)
+		t.tallied = append(t.tallied, tallied{length: len(run)})
+		copy(t.tallied[place].words[:], run)
+	}
+	c := &t.tallied[place]
+	c.weight, c.whole = c.weight+weight, c.whole || whole
 }
 
 // Top returns at most n phrases of at least the given weight, heaviest first.
 func (t *Tally) Top(n, minWeight int) []Concept {
 	var top []Concept
-	for _, c := range t.counts {
-		if c.whole && c.Weight >= minWeight {
-			top = append(top, c.Concept)
+	for _, c := range t.tallied {
+		if run := c.words[:c.length]; c.whole && c.weight >= minWeight {
+			top = append(top, Concept{phraseOf(run), c.weight, !slices.ContainsFunc(run, func(t token) bool { return t.class != content })})
 		}
 	}
 	slices.SortFunc(top, func(a, b Concept) int { return cmp.Or(b.Weight-a.Weight, strings.Compare(a.Key, b.Key)) })

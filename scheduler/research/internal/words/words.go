@@ -26,6 +26,8 @@ type Analyzer struct{ known map[string]*word }
 type word struct {
 	lower, stem string
 	class       class
+	nominal bool // it can be part of a concept's name
+	remedy bool // it is a verb such as "mitigate"
 	parts       []string // the stems within an identifier such as maxRetryCount
 }
 
@@ -39,8 +41,10 @@ func (a *Analyzer) word(spelling string) *word {
 	if w, ok := a.known[spelling]; ok {
 		return w
 	}
+	spelling = strings.Clone(spelling) // or the analyzer would keep the whole text
 	w := &word{lower: strings.ToLower(spelling)}
-	w.stem, w.class = stem(w.lower), classOf(w.lower)
+	w.stem = stem(w.lower)
+	w.class, w.remedy = classOf(w.lower, w.stem), lists().remedy[w.stem]
 	if parts := identifierParts(spelling); len(parts) > 1 {
 		for _, part := range parts {
 			if p := a.word(part); p.class != function {
@@ -48,10 +52,12 @@ func (a *Analyzer) word(spelling string) *word {
 			}
 		}
 	}
+	w.nominal = w.class <= vague && !w.remedy && len(w.lower) > 2 && w.parts == nil && !strings.HasSuffix(w.lower, "ly") &&
+		!strings.ContainsFunc(w.lower, func(r rune) bool { return !unicode.IsLetter(r) || unspaced(r) })
 	if a.known == nil {
 		a.known = map[string]*word{}
 	}
-	a.known[strings.Clone(spelling)] = w
+	a.known[spelling] = w
 	return w
 }
 
@@ -72,7 +78,9 @@ func identifierParts(spelling string) []string {
 				parts, start = append(parts, string(runes[start:i])), i
 			}
 		}
-		parts = append(parts, string(runes[start:]))
+		nominal bool // it can be part of a concept's name
+	remedy bool // it is a verb such as "mitigate"
+	parts = append(parts, string(runes[start:]))
 	}
 	return parts
 }
@@ -83,6 +91,15 @@ func unspaced(r rune) bool {
 
 func inWord(r rune) bool {
 	return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || r >= utf8.RuneSelf && unicode.IsMark(r)
+}
+
+func wordLength(text string) int {
+	for i, r := range text {
+		if (r < 'a' || r > 'z') && (!inWord(r) || unspaced(r)) {
+			return i
+		}
+	}
+	return len(text)
 }
 
 func (a *Analyzer) tokens(text string) iter.Seq[token] {
@@ -100,9 +117,7 @@ func (a *Analyzer) tokens(text string) iter.Seq[token] {
 				}
 				joined = false
 			case inWord(r):
-				if end = strings.IndexFunc(rest, func(r rune) bool { return !inWord(r) || unspaced(r) }); end < 0 {
-					end = len(rest)
-				}
+				end = wordLength(rest)
 				if end <= maxWord && !yield(token{a.word(rest[:end]), joined}) {
 					return
 				}

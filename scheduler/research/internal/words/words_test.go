@@ -59,7 +59,7 @@ func TestRemedied(t *testing.T) {
 		"We measure the thundering herd.":                                   nil,
 	} {
 		var got []string
-		for _, phrase := range new(Analyzer).Remedied(text) {
+		for _, phrase := range new(Tally).Add(new(Analyzer), text, InText) {
 			got = append(got, phrase.Label)
 		}
 		if !slices.Equal(got, want) {
