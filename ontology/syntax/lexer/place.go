@@ -64,7 +64,7 @@ func excerpt(text string, at int) string {
 		after = short + "…"
 	}
 	before, after = strings.Map(printable, before), strings.Map(printable, after)
-	return before + after + "\n" + strings.Repeat(" ", cells(before)) + "^"
+	return before + after + "\n" + strings.Repeat(" ", Cells(before)) + "^"
 }
 
 // printable keeps a file's control characters away from the terminal.
@@ -78,8 +78,8 @@ func printable(r rune) rune {
 	return r
 }
 
-// cells is how wide a terminal shows text.
-func cells(text string) int {
+// Cells is how wide a terminal shows text.
+func Cells(text string) int {
 	n := 0
 	for _, r := range text {
 		switch kind := width.LookupRune(r).Kind(); {
