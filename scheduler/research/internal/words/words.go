@@ -26,8 +26,8 @@ type Analyzer struct{ known map[string]*word }
 type word struct {
 	lower, stem string
 	class       class
-	nominal bool // it can be part of a concept's name
-	remedy bool // it is a verb such as "mitigate"
+	nominal     bool     // it can be part of a concept's name
+	remedy      bool     // it is a verb such as "mitigate"
 	parts       []string // the stems within an identifier such as maxRetryCount
 }
 
@@ -78,9 +78,7 @@ func identifierParts(spelling string) []string {
 				parts, start = append(parts, string(runes[start:i])), i
 			}
 		}
-		nominal bool // it can be part of a concept's name
-	remedy bool // it is a verb such as "mitigate"
-	parts = append(parts, string(runes[start:]))
+		parts = append(parts, string(runes[start:]))
 	}
 	return parts
 }
