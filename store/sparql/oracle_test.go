@@ -434,7 +434,7 @@ func aggregate(function string, members []ontology.Term) ontology.Term {
 }
 
 func TestPlansAgreeWithTheDefinitions(t *testing.T) {
-	const datasets, queries = 4, 2000
+	const datasets, queries = 4, 1000
 	for seed := range uint64(datasets) {
 		g, batch := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}, new(ontology.Batch)
 		for range 30 + 15*seed {

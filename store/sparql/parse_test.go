@@ -76,6 +76,7 @@ func TestLimitsOnTheText(t *testing.T) {
 	}
 	g := open(t, numbered(t, 3))
 	expect(t, g, "SELECT ?o "+strings.Repeat("{ ?s :next ?o OPTIONAL ", 255)+"{ }"+strings.Repeat("}", 255)+" ORDER BY ?o", ":s1; :s2; :s3")
+	expect(t, g, "SELECT ?s { "+strings.Repeat("?s :next :s1 . ", 40_000)+"}", ":s0")
 	expect(t, g, "SELECT (0"+strings.Repeat(" + 1", 40_000)+" AS ?n) {}", "40000")
 	expect(t, g, "SELECT (COUNT(*) AS ?n) { VALUES ?s { "+strings.Repeat(":s1 ", many)+"} ?s :next ?o }", "60000")
 }

@@ -99,6 +99,7 @@ func TestQueries(t *testing.T) {
 		{`SELECT ?v { VALUES (?v ?k) { (1 2) (1e0 1) (1.0 3) } } ORDER BY ?v ?k`, "1e0; 1; 1.0"},
 		{`SELECT ?v { VALUES ?v { "b" 2 :z "ab"@en -1e0 true "NaN"^^xsd:double UNDEF "a" -0e0 0.5 :y } } ORDER BY ?v`, `-; :y; :z; "NaN"^^xsd:double; -1e0; -0e0; 0.5; 2; true; "a"; "ab"@en; "b"`},
 		{`SELECT ?b { :ann :age ?m . ?b :age ?n FILTER(?m = ?n) } ORDER BY ?b`, ":ann; :bob"},
+		{`SELECT ?o { { :ann :knows ?o } UNION { :ann :age ?o } UNION { } FILTER(?o NOT IN (:bob, "x")) } ORDER BY ?o`, ":cy; 30"},
 		{`SELECT ?s { BIND(29 + 1 AS ?n) ?s :age ?n }`, ":ann"},
 		{`SELECT DISTINCT ?x { { BIND(IRI(STR(:ann)) AS ?x) } UNION { BIND(?y AS ?z) ?x :home [] } }`, ":ann"},
 		{`SELECT ?s (COUNT(*) AS ?n) { ?s :knows [] } GROUP BY ?s HAVING(?n > 1)`, ":ann 2"},

@@ -117,7 +117,11 @@ func (r *run) estimate(it *item) *item {
 	}
 	it.probe = probeCost * float64(max(1, len(it.inputs)))
 	_, isUnion := it.pattern.(*algebra.Union)
-	for v := range it.joinedOn().Minus(r.given).All() {
+	joinedOn := it.Possible
+	if it.isAlias {
+		joinedOn = it.Mentioned
+	}
+	for v := range joinedOn.Minus(r.given).All() {
 		distinct := max(1, it.rows)
 		for _, input := range it.inputs {
 			if !isUnion && input.Certain.Has(v) {
@@ -127,14 +131,6 @@ func (r *run) estimate(it *item) *item {
 		it.spreads = append(it.spreads, spread{v, distinct})
 	}
 	return it
-}
-
-// joinedOn returns the variables whose values, if known, make the item cheaper.
-func (it *item) joinedOn() algebra.Vars {
-	if it.isAlias {
-		return it.Mentioned
-	}
-	return it.Possible
 }
 
 func (it *item) distinct(v algebra.Var) float64 {

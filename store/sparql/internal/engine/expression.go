@@ -47,6 +47,21 @@ func (r *run) shortcut(e *algebra.Expr, want bool, general step) step {
 		if cell := &r.row[e.Args[0].Var]; e.Args[0].Var != 0 {
 			return func() bool { return *cell != 0 && cell.IsLiteral() == want }
 		}
+	case "in":
+		v, terms := r.candidates(e)
+		if v == 0 {
+			break
+		}
+		members := make(map[ontology.ID]bool, len(terms))
+		for _, term := range terms {
+			members[r.terms.id(term)] = true
+		}
+		return func() bool {
+			if id := r.row[v]; id != 0 && !id.IsLiteral() {
+				return members[r.terms.public(id)] == want
+			}
+			return general()
+		}
 	case "=", "!=", "SAMETERM":
 		if e.Args[0].Op != "" || e.Args[1].Op != "" {
 			break

@@ -14,7 +14,8 @@ type search struct {
 	run     *run
 	items   []*item
 	filters []*algebra.Expr
-	after   []int // the barrier that must come before each item, or -1
+	after   []int        // the barrier that must come before each item, or -1
+	vars    algebra.Vars // that the items mention
 	bound   algebra.Vars
 	rows    float64
 	done    []bool
@@ -40,13 +41,15 @@ const (
 	weighCost     = 4
 	planningShare = 0.1
 	maxEffort     = 1 << 20
+	// maxWeighings bounds one greedy pass, which in a vast group looks only so far ahead.
+	maxWeighings = 1 << 24
 	// Only an order that seems this much better replaces the one in hand.
 	improvement = 0.9
 )
 
 func (r *run) newSearch(group *item, bound algebra.Vars, rows float64) *search {
 	s := &search{
-		run: r, items: group.inputs, filters: group.filters, bound: bound, rows: rows,
+		run: r, items: group.inputs, filters: group.filters, vars: group.Mentioned, bound: bound, rows: rows,
 		after: make([]int, len(group.inputs)), done: make([]bool, len(group.inputs)),
 	}
 	var barriers []int
@@ -129,7 +132,8 @@ func (s *search) ready(i, firstLeft int) bool {
 // cheapest returns the greedy choice. Barriers wait for joins that do no worse.
 func (s *search) cheapest(firstLeft int) int {
 	choice, least := firstLeft, math.Inf(1)
-	for i := firstLeft; i < len(s.items) && !s.run.halted(); i++ {
+	end := min(len(s.items), firstLeft+maxWeighings/len(s.items))
+	for i := firstLeft; i < end && !s.run.halted(); i++ {
 		if !s.ready(i, firstLeft) {
 			continue
 		}
@@ -147,9 +151,8 @@ func (s *search) cheapest(firstLeft int) int {
 // complete extends the places of o to a whole order. It fails if they are not allowed, or cost the limit.
 func (s *search) complete(o *ordering, limit float64) bool {
 	clear(s.done)
-	for _, it := range s.items {
-		s.run.assume(it.joinedOn(), s.bound)
-	}
+	s.run.assume(s.vars, s.bound)
+	s.effort += float64(len(s.items))
 	o.rows, o.cost = s.rows, 0
 	bound, firstLeft := s.bound, 0
 	for n := range s.items {
@@ -194,7 +197,7 @@ func (s *search) best() ordering {
 	best, trial := s.greedy(), ordering{}
 	for n := range len(s.items) - 1 {
 		for i := range s.items {
-			if s.effort > min(maxEffort, best.cost*planningShare) {
+			if s.effort > min(maxEffort, best.cost*planningShare) || s.run.halted() {
 				return best
 			}
 			if i == best.places[n].item {
