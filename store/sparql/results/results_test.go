@@ -85,6 +85,7 @@ func TestAskAndGraph(t *testing.T) {
 func TestTableCannotSteerTheTerminal(t *testing.T) {
 	expect(t, "x\n"+strings.Repeat("-", 29)+"\n"+`"\u001B[2J\u009B\u202E\u0007"`+"\n(1 row)\n",
 		Table, selecting("x"), []ontology.Term{ontology.String("\x1b[2J\u009b\u202e\a")})
+	expect(t, "x       y\n------  -\n\"日本\"  1\n(1 row)\n", Table, selecting("x", "y"), []ontology.Term{`"日本"`, ontology.Integer(1)})
 }
 
 func TestRefusals(t *testing.T) {

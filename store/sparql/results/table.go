@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/syntax"
+	"github.com/gyre-rdf/gyre/ontology/syntax/lexer"
 )
 
 const (
@@ -69,9 +69,9 @@ func (t *table) begin(dst []byte) []byte {
 	t.widths = make([]int, len(t.vars))
 	rules := make([]string, len(t.vars))
 	for i, name := range t.vars {
-		t.widths[i] = utf8.RuneCountInString(name)
+		t.widths[i] = lexer.Cells(name)
 		for _, cells := range t.sample {
-			if width := utf8.RuneCountInString(cells[i]); width <= maxPadding {
+			if width := lexer.Cells(cells[i]); width <= maxPadding {
 				t.widths[i] = max(t.widths[i], width)
 			}
 		}
@@ -93,7 +93,7 @@ func (t *table) line(dst []byte, cells []string) []byte {
 			dst, padding = appendAll(dst, strings.Repeat(" ", padding), cell), 0
 		}
 		if i < len(cells)-1 {
-			padding += max(0, t.widths[i]-utf8.RuneCountInString(cell)) + gap
+			padding += max(0, t.widths[i]-lexer.Cells(cell)) + gap
 		}
 	}
 	return append(dst, '\n')
