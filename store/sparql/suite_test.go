@@ -38,7 +38,7 @@ func TestW3C(t *testing.T) {
 		folder := filepath.Dir(manifest)
 		for _, entry := range rdftest.Entries(t, manifest) {
 			name, kind := filepath.Base(filepath.Dir(folder))+"/"+filepath.Base(folder)+"/"+entry.Name(), entry.Type()
-			if strings.Contains(kind, "Protocol") || kind == "ServiceDescriptionTest" || kind == "" || !inRegime(entry) {
+			if strings.Contains(kind, "Protocol") || kind == "ServiceDescriptionTest" || kind == "" {
 				continue
 			}
 			reason, expected := known[name]
@@ -58,14 +58,6 @@ func TestW3C(t *testing.T) {
 	if t.Log(counts); len(known) > 0 || counts["QueryEvaluationTest"] == 0 {
 		t.Errorf("the suite lacks tests; of those listed as failing: %v", known)
 	}
-}
-
-// inRegime reports whether a test assumes no entailment, or a regime that the OWL 2 RL rules bear on.
-func inRegime(entry rdftest.Node) bool {
-	regime := entry.Get(rdftest.MF + "action").Get(rdftest.SD + "entailmentRegime")
-	return regime.Term == "" || slices.ContainsFunc(append(regime.List(), regime), func(n rdftest.Node) bool {
-		return slices.Contains([]string{"RDF", "RDFS", "D", "OWL-RDF-Based"}, n.Name())
-	})
 }
 
 func runEntry(t *testing.T, entry rdftest.Node, name string) error {
