@@ -1,0 +1,84 @@
+package api
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gyre-rdf/gyre/ontology/fault"
+)
+
+// confine refuses a server's client a path outside the roots. It makes the
+// path absolute and clean, so that what is used is what was checked.
+func (s *Session) confine(path *string) error {
+	if !s.remote() {
+		return nil
+	}
+	if !filepath.IsAbs(*path) {
+		*path = filepath.Join(s.Engine.WorkDir, *path)
+	}
+	*path = filepath.Clean(*path)
+	roots := s.Engine.Config.Server.Roots
+	if len(roots) == 0 {
+		roots = []string{s.Engine.WorkDir}
+	}
+	if !slices.ContainsFunc(roots, func(root string) bool { return contains(root, *path) }) {
+		return fault.New(fault.Refused, "outside_roots", "%s is outside the directories that this server may use: %s", *path, strings.Join(roots, ", ")).
+			WithFix("add its directory to server.roots in config.toml, or start the server there")
+	}
+	return nil
+}
+
+func (s *Session) confineAll(paths []string) error {
+	for i := range paths {
+		if err := s.confine(&paths[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// contains reports whether path is root or lies under it, once links are followed.
+func contains(root, path string) bool {
+	root, rootErr := followLinks(root)
+	path, pathErr := followLinks(path)
+	inside, err := filepath.Rel(root, path)
+	return errors.Join(rootErr, pathErr, err) == nil && filepath.IsLocal(inside)
+}
+
+// followLinks resolves as much of an absolute path as exists: ingesting a deleted file retracts it.
+// A link that leads nowhere is an error, since its target could appear anywhere.
+func followLinks(path string) (string, error) {
+	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
+		return filepath.EvalSymlinks(path)
+	}
+	parent, err := followLinks(filepath.Dir(path))
+	return filepath.Join(parent, filepath.Base(path)), err
+}
+
+// shellSyntax is what lets an argument become another command, or a write to a file.
+const shellSyntax = ";&|<>()$`\\\n\r"
+
+// allowCommands refuses a server's client a command that the allow-list, if there is one, lacks.
+// An entry is a whole command, or ends in " *" to admit plain arguments after it.
+func (s *Session) allowCommands(commands ...string) error {
+	allowed := s.Engine.Config.Server.AllowedCommands
+	if !s.remote() || allowed == nil {
+		return nil
+	}
+	for _, command := range commands {
+		matches := func(entry string) bool {
+			stem, open := strings.CutSuffix(entry, " *")
+			rest, begins := strings.CutPrefix(command, stem+" ")
+			return command == stem || open && begins && !strings.ContainsAny(rest, shellSyntax)
+		}
+		if command != "" && !slices.ContainsFunc(allowed, matches) {
+			return fault.New(fault.Refused, "command_not_allowed", "the command %q is not in server.allowed_commands", command).
+				WithFix("use one of %q", allowed)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/scheduler"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/memory"
+)
+
+// SubmitRequest asks for a loop, and perhaps for it to be driven at once.
+type SubmitRequest struct {
+	scheduler.SubmitRequest
+	Drive bool `json:"drive,omitempty" help:"Drive the loop as soon as it is submitted."`
+	Detach
+}
+
+// DriveRequest asks for a loop to be run to its end.
+type DriveRequest struct {
+	scheduler.DriveRequest
+	Detach
+}
+
+// Detach lets a drive outlive the request that began it.
+type Detach struct {
+	Background bool `json:"background,omitempty" cli:"-" help:"Return once the drive has begun, and let the server go on with it. Poll with show until driven is false."`
+}
+
+// LoopResult is where a loop stands.
+type LoopResult struct {
+	scheduler.DriveResult
+	// Drove says that this request drove the loop as far as it would go, so that not being done is its answer.
+	Drove bool `json:"-"`
+}
+
+// Submit makes a loop, or returns the live one that has the same objective.
+func (s *Session) Submit(ctx context.Context, request SubmitRequest) (LoopResult, error) {
+	if err := s.confineSubmission(&request.SubmitRequest); err != nil {
+		return LoopResult{}, err
+	}
+	view, err := s.Engine.Loops.Submit(ctx, request.SubmitRequest)
+	if err != nil {
+		return LoopResult{}, err
+	}
+	var result LoopResult
+	if named := (scheduler.LoopRequest{LoopID: string(view.ID)}); request.Drive || request.Background {
+		result, err = s.Drive(ctx, DriveRequest{scheduler.DriveRequest{LoopRequest: named}, request.Detach})
+	} else {
+		result, err = s.Show(ctx, named)
+	}
+	result.Existing = view.Existing
+	for _, note := range view.Notes {
+		if !slices.Contains(result.Notes, note) {
+			result.Notes = append(result.Notes, note)
+		}
+	}
+	return result, err
+}
+
+func (s *Session) confineSubmission(request *scheduler.SubmitRequest) error {
+	if !s.remote() {
+		return nil
+	}
+	request.Capped = true
+	if request.Workspace != "" || request.Kind.Edits() {
+		if err := s.confine(&request.Workspace); err != nil {
+			return err
+		}
+	}
+	if strings.ContainsAny(request.GitRemote, `:/\`) || strings.HasPrefix(request.GitRemote, "-") || strings.HasPrefix(request.GitRemote, ".") {
+		return fault.New(fault.Refused, "outside_roots", "git_remote is an address, and this server sends code only to a repository's own remotes").
+			WithFix("give a remote's name, such as origin")
+	}
+	if err := s.confineSkill(request.SkillRef, request.Workspace); err != nil {
+		return err
+	}
+	return s.allowCommands(request.ValidationCmd, request.HoldoutCmd, request.SetupCmd, request.MetricCmd)
+}
+
+// confineSkill checks the files of a skill or workflow and the commands that they hold.
+// The data directory's own skills are the operator's, and are let through.
+func (s *Session) confineSkill(ref, workspace string) error {
+	if ref == "" {
+		return nil
+	}
+	confineFile := func(path string) error {
+		if contains(filepath.Join(s.Engine.Dir, skillsDir), path) {
+			return nil
+		}
+		return s.confine(&path)
+	}
+	// Before it is read, so that no error quotes a file outside the roots.
+	path := ref
+	if !filepath.IsAbs(ref) {
+		path = filepath.Join(cmp.Or(workspace, s.Engine.WorkDir), ref)
+	}
+	if err := confineFile(path); err != nil {
+		return err
+	}
+	skill, err := memory.ReadSkill(ref, workspace, s.Engine.Dir)
+	if err != nil {
+		return err
+	}
+	for _, part := range append(skill.Steps, skill) {
+		if err := cmp.Or(confineFile(part.Path), s.allowCommands(part.Check)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Drive runs a loop until it completes or a bound stops it.
+func (s *Session) Drive(ctx context.Context, request DriveRequest) (LoopResult, error) {
+	if request.Background && !request.DryRun {
+		if err := s.driveInBackground(ctx, request.DriveRequest); err != nil {
+			return LoopResult{}, err
+		}
+		return s.Show(ctx, request.LoopRequest)
+	}
+	request.OnEvent = s.OnEvent
+	result, err := s.Engine.Loops.Drive(ctx, request.DriveRequest)
+	return LoopResult{result, !request.DryRun}, err
+}
+
+// Show tells where a loop stands.
+func (s *Session) Show(ctx context.Context, request scheduler.LoopRequest) (LoopResult, error) {
+	result, err := s.Engine.Loops.Show(ctx, request)
+	return LoopResult{DriveResult: result}, err
+}
+
+// Resume lets a paused or stopped loop be driven again.
+func (s *Session) Resume(ctx context.Context, request scheduler.ResumeRequest) (scheduler.View, error) {
+	request.Capped = s.remote()
+	return s.Engine.Loops.Resume(ctx, request)
+}
+
+// Swarm drives loops side by side under one budget.
+func (s *Session) Swarm(ctx context.Context, request scheduler.SwarmRequest) (scheduler.SwarmResult, error) {
+	request.Capped, request.OnEvent = s.remote(), s.OnEvent
+	return s.Engine.Loops.Swarm(ctx, request)
+}
+
+// Accept applies a loop's work, or agrees with its findings.
+func (s *Session) Accept(ctx context.Context, request scheduler.DecideRequest) (scheduler.DecideResult, error) {
+	request.Origin = string(s.origin)
+	return s.Engine.Loops.Accept(ctx, request)
+}
+
+// Reject discards a loop's work or findings.
+func (s *Session) Reject(ctx context.Context, request scheduler.DecideRequest) (scheduler.DecideResult, error) {
+	request.Origin = string(s.origin)
+	return s.Engine.Loops.Reject(ctx, request)
+}
+
+// ListRequest asks for a page of loops.
+type ListRequest struct {
+	scheduler.ListRequest
+	Page
+}
+
+// ListResult is a page of loops.
+type ListResult struct {
+	scheduler.ListResult
+	More
+}
+
+// List returns the loops that await a driver, or all of them.
+func (s *Session) List(ctx context.Context, request ListRequest) (result ListResult, err error) {
+	if result.ListResult, err = s.Engine.Loops.List(ctx, request.ListRequest); err == nil {
+		result.Loops, result.More, err = paged(s, request.Page, result.Loops)
+	}
+	return result, err
+}
+
+// LoopStats compares the workers.
+func (s *Session) LoopStats(ctx context.Context, _ Empty) (scheduler.StatsResult, error) {
+	return s.Engine.Loops.Stats(ctx)
+}
+
+// SaveRequest asks for a completed loop to become a skill.
+type SaveRequest struct {
+	scheduler.LoopRequest
+	Name string `json:"name,omitempty" help:"The skill's name; by default the loop's slug."`
+}
+
+// Save writes a skill from a loop that met its goal.
+func (s *Session) Save(ctx context.Context, request SaveRequest) (memory.Skill, error) {
+	shown, err := s.Engine.Loops.Show(ctx, request.LoopRequest)
+	if err != nil {
+		return memory.Skill{}, err
+	}
+	return s.Engine.Memory.Save(ctx, shown.Loop, request.Name)
+}
+
+// Undecided reports whether a loop has finished with work that no person has accepted or rejected.
+func Undecided(l loop.Loop) bool {
+	return l.Status == loop.Completed && l.Decision == nil && l.Tree != l.Base && (l.Autonomy == loop.Branch || l.Autonomy == loop.Propose)
+}

@@ -1,0 +1,26 @@
+"""Works a SPARQL endpoint with rdflib: rdflib_client.py URL TOKEN"""
+import sys
+
+from rdflib import RDF, RDFS, Graph, Literal, Namespace
+from rdflib.plugins.stores.sparqlstore import SPARQLUpdateStore
+
+url, token = sys.argv[1:]
+ex = Namespace("http://example.org/")
+name = Literal('Tom "é" <&>', lang="en")
+
+for method, results in [("GET", "xml"), ("POST", "json"), ("POST_FORM", "xml")]:
+    store = SPARQLUpdateStore(url, url, method=method, returnFormat=results, headers={"Authorization": "Bearer " + token})
+    graph = Graph(store, identifier=ex.pets)
+    graph.add((ex.Cat, RDFS.subClassOf, ex.Animal))
+    graph.add((ex.tom, RDF.type, ex.Cat))
+    graph.add((ex.tom, ex.name, name))
+    assert len(graph) == 3, len(graph)
+
+    rows = store.query("SELECT ?name { ?x a <http://example.org/Animal> ; <http://example.org/name> ?name }")
+    assert [row[0] for row in rows] == [name], list(rows)
+    built = store.query("CONSTRUCT WHERE { ?x a <http://example.org/Animal> }")
+    assert set(built.graph) == {(ex.tom, RDF.type, ex.Animal)}, set(built.graph)
+
+    graph.remove((ex.tom, RDF.type, ex.Cat))
+    assert store.query("ASK { ?x a <http://example.org/Animal> }").askAnswer is False
+print("passed")

@@ -1,0 +1,225 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gyre-rdf/gyre"
+	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/reasoner"
+	"github.com/gyre-rdf/gyre/scheduler"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/reality"
+	"github.com/gyre-rdf/gyre/store"
+	"github.com/gyre-rdf/gyre/store/blob"
+)
+
+const (
+	skillsDir        = "skills"
+	defaultRetention = 30 * 24 * time.Hour
+)
+
+// VerifyResult has a sentence for each fault in a data directory.
+type VerifyResult struct {
+	OK     bool     `json:"ok"`
+	Faults []string `json:"faults"`
+	Blobs  int      `json:"blobs"`
+	Seals  int      `json:"seals"`
+}
+
+// Verify reads everything back, and compares the closure with a fresh computation.
+func (s *Session) Verify(ctx context.Context, _ Empty) (VerifyResult, error) {
+	faults, err := s.Engine.Graph.Verify(ctx)
+	if err != nil {
+		return VerifyResult{}, err
+	}
+	result := VerifyResult{Faults: append([]string{}, faults...)}
+	var damaged []string
+	if result.Blobs, damaged, err = s.Engine.Blobs.Verify(ctx); err != nil {
+		return VerifyResult{}, err
+	}
+	for _, digest := range damaged {
+		result.Faults = append(result.Faults, "the blob "+digest+" does not match its digest")
+	}
+	vault, err := s.Engine.Reality.Verify(ctx, reality.VerifyRequest{})
+	for _, problem := range vault.Problems {
+		result.Faults = append(result.Faults, "vault: "+problem.Message)
+	}
+	result.Seals, result.OK = vault.Seals, len(result.Faults) == 0
+	return result, err
+}
+
+// Copy names the directory of a backup. As a result it names the directory that was filled.
+type Copy struct {
+	Dir string `json:"dir" help:"The backup's directory."`
+}
+
+// Backup copies the graph as of one commit, the blobs, the skills and the
+// configuration. Tokens and working trees are left out. The backup is itself a data directory.
+func (s *Session) Backup(ctx context.Context, request Copy) (Copy, error) {
+	dir, err := filepath.Abs(request.Dir)
+	if err != nil {
+		return Copy{}, err
+	}
+	if !store.Exists(filepath.Join(s.Engine.Dir, gyre.GraphDir)) {
+		return Copy{}, fault.New(fault.NotFound, "no_store", "%s holds nothing to back up", s.Engine.Dir).WithFix("check --data")
+	}
+	if entries, _ := os.ReadDir(dir); len(entries) > 0 || contains(s.Engine.Dir, dir) {
+		return Copy{}, fault.New(fault.Input, "backup_exists", "%s is not empty, or is inside the data directory", dir).WithFix("name a new directory")
+	}
+	return Copy{dir}, copyData(ctx, s.Engine.Graph, s.Engine.Dir, dir)
+}
+
+// Restore fills a data directory that has no graph from a backup, which it
+// verifies first and never changes. A config.toml already in place is kept.
+func Restore(ctx context.Context, request Copy, dataDir string) (Copy, error) {
+	source := filepath.Join(request.Dir, gyre.GraphDir)
+	if !store.Exists(source) {
+		return Copy{}, fault.New(fault.Input, "not_a_backup", "%s is not a whole backup", request.Dir).WithFix("name a directory that gyre backup made")
+	}
+	if store.Exists(filepath.Join(dataDir, gyre.GraphDir)) {
+		return Copy{}, fault.New(fault.Input, "store_exists", "%s already holds a graph, which a restore never overwrites", dataDir).
+			WithFix("move it away, or restore into another directory with --data")
+	}
+	// Opening a store writes to it, so a copy is opened.
+	scratch, err := stagingDir(dataDir)
+	if err != nil {
+		return Copy{}, err
+	}
+	defer os.RemoveAll(scratch)
+	if err := os.CopyFS(scratch, os.DirFS(source)); err != nil {
+		return Copy{}, err
+	}
+	graph, err := reasoner.Open(scratch, reasoner.Options{})
+	if err != nil {
+		return Copy{}, err
+	}
+	faults, err := graph.Verify(ctx)
+	if err == nil && len(faults) > 0 {
+		err = fault.New(fault.Failure, "backup_damaged", "the backup is damaged: %s", faults[0]).WithFix("restore an earlier one")
+	}
+	if err == nil {
+		err = copyData(ctx, graph, request.Dir, dataDir)
+	}
+	return Copy{dataDir}, errors.Join(err, graph.Close())
+}
+
+func stagingDir(dataDir string) (string, error) {
+	if err := os.MkdirAll(dataDir, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(dataDir, "unfinished-")
+}
+
+// copyData reads the graph first, so that every blob that it refers to is there
+// to be copied, and puts it in place last, so that a partial copy holds no graph.
+func copyData(ctx context.Context, graph reasoner.Graph, from, to string) error {
+	staged, err := stagingDir(to)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(staged)
+	if staged, err = filepath.Abs(staged); err != nil {
+		return err
+	}
+	if err := graph.Backup(ctx, filepath.Join(staged, gyre.GraphDir)); err != nil {
+		return err
+	}
+	if err := blob.New(from).CopyTo(ctx, blob.New(to)); err != nil {
+		return err
+	}
+	for _, name := range []string{gyre.ConfigFile, skillsDir} {
+		if err := copyMissing(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(filepath.Join(staged, gyre.GraphDir), filepath.Join(to, gyre.GraphDir)); err != nil {
+		return err
+	}
+	dir, err := os.Open(to)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}
+
+// copyMissing copies a file or directory, if there is one and the target has none.
+func copyMissing(from, to string) error {
+	info, err := os.Stat(from)
+	if _, taken := os.Lstat(to); taken == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		return os.CopyFS(to, os.DirFS(from))
+	}
+	text, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, text, 0o600)
+}
+
+// CollectRequest says what counts as old.
+type CollectRequest struct {
+	OlderThan Duration `json:"older_than,omitzero" help:"Keep what is newer than this, such as 12h or 7d (30d)."`
+}
+
+// CollectResult counts what was removed.
+type CollectResult struct {
+	scheduler.CollectResult
+	Blobs int   `json:"blobs"`
+	Bytes int64 `json:"bytes"`
+}
+
+// Collect removes old working trees and blobs. It keeps every triple, and so
+// every seal, and all of a loop that can still run or whose work is undecided.
+func (s *Session) Collect(ctx context.Context, request CollectRequest) (result CollectResult, err error) {
+	before := time.Now().Add(-cmp.Or(time.Duration(request.OlderThan), defaultRetention))
+	if result.CollectResult, err = s.Engine.Loops.Collect(ctx, scheduler.CollectRequest{Before: before}); err != nil {
+		return result, err
+	}
+	all, err := s.Engine.Loops.List(ctx, scheduler.ListRequest{All: true})
+	if err != nil {
+		return result, err
+	}
+	keep := map[string]bool{}
+	for _, view := range all.Loops {
+		if view.Status.Final() && !Undecided(view.Loop) {
+			continue
+		}
+		// Nothing refers yet to the blobs of a step in flight.
+		if view.Driven && view.Updated.Before(before) {
+			before = view.Updated
+		}
+		log, err := s.Engine.Loops.Log(ctx, scheduler.LoopRequest{LoopID: string(view.ID)})
+		if err != nil {
+			return result, err
+		}
+		noteBlobs(keep, log)
+	}
+	result.Blobs, result.Bytes, err = s.Engine.Blobs.Collect(ctx, before, func(digest string) bool { return keep[digest] })
+	return result, err
+}
+
+func noteBlobs(digests map[string]bool, log scheduler.LogResult) {
+	checks := []*loop.Check{log.Check}
+	for _, iteration := range log.Iterations {
+		digests[iteration.Diff] = true
+		checks = append(checks, iteration.Check, iteration.Holdout)
+	}
+	for _, check := range checks {
+		if check != nil {
+			digests[check.Output] = true
+		}
+	}
+	for _, step := range log.Steps {
+		digests[step.Transcript] = true
+	}
+}

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gyre-rdf/gyre/api"
+)
+
+const about = `gyre is an RDF store with OWL 2 RL reasoning and SPARQL, and a scheduler of
+bounded, durable loops for AI agents that keeps every step in that graph.
+
+Start with "gyre demo". Exit codes: 0 success, 1 failure, 2 bad usage or
+input, 3 the answer is no, 130 interrupted.`
+
+// section is a heading of the top-level help.
+type section struct {
+	title    string
+	commands []string
+}
+
+var sections = []section{
+	{"Graph:", []string{"reason", "load", "query", "update", "export", "explain", "check", "rules", "stats"}},
+	{"Loops:", []string{"loop", "status", "inbox", "stop", "research", "topics", "reality", "vault"}},
+	{"Servers:", []string{"serve", "mcp", "worker"}},
+	{"Set-up and upkeep:", []string{"demo", "init", "doctor", "verify", "backup", "restore", "gc"}},
+}
+
+// groups describes the commands that hold others. One that lists does that when given no subcommand.
+var groups = map[string]struct {
+	summary string
+	lists   bool
+}{
+	"rules":    {"Add, list and remove inference rules and gap queries", true},
+	"loop":     {"Submit, drive, inspect and decide loops", false},
+	"research": {"Ingest sources, search them and reason about what is missing", false},
+	"topics":   {"List the topics that reasoning spawned, and decide on them", true},
+	"reality":  {"Step a seven-stage inquiry", false},
+	"vault":    {"Check the chain of sealed inquiries", false},
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use: "gyre", Short: "An RDF reasoning engine with a loop scheduler for AI agents", Long: about,
+		Version: api.Version(), SilenceErrors: true, SilenceUsage: true,
+		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+	}
+	root.PersistentFlags().StringVar(&a.data, "data", "", "The data `DIR`; by default $GYRE_DATA, or gyre under the XDG data directory.")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "Print the result as one JSON value.")
+
+	commands := map[string]*cobra.Command{}
+	for _, command := range []*cobra.Command{
+		a.reasonCommand(), a.exportCommand(), a.serveCommand(), a.mcpCommand(), a.workerCommand(),
+		a.demoCommand(), a.initCommand(), a.restoreCommand(),
+	} {
+		commands[command.Name()] = command
+	}
+	for _, op := range api.Operations() {
+		name, sub, nested := strings.Cut(op.Name, " ")
+		if !nested {
+			commands[name] = a.operationCommand(name, op)
+			continue
+		}
+		if commands[name] == nil {
+			commands[name] = a.groupCommand(name)
+		}
+		commands[name].AddCommand(a.operationCommand(sub, op))
+	}
+	commands["loop"].AddCommand(a.transcriptCommand())
+	for _, section := range sections {
+		root.AddGroup(&cobra.Group{ID: section.title, Title: section.title})
+		for _, name := range section.commands {
+			commands[name].GroupID = section.title
+			root.AddCommand(commands[name])
+		}
+	}
+	return root
+}
+
+func (a *app) groupCommand(name string) *cobra.Command {
+	command := &cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}}
+	if groups[name].lists {
+		command = a.operationCommand(name, api.Find(name+" list"))
+	}
+	command.Short = groups[name].summary
+	command.Args = func(command *cobra.Command, args []string) error {
+		var names []string
+		for _, sub := range command.Commands() {
+			names = append(names, sub.Name())
+		}
+		switch {
+		case len(args) > 0:
+			return fmt.Errorf("gyre %s has no command %q, only %s", name, args[0], strings.Join(names, ", "))
+		case !groups[name].lists:
+			return fmt.Errorf("gyre %s needs a command: %s", name, strings.Join(names, ", "))
+		}
+		return nil
+	}
+	return command
+}
+
+// operationCommand makes a command of an operation, and adds what only a command line has.
+func (a *app) operationCommand(name string, op *api.Operation) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: op.Summary}
+	f := newForm(command, api.Fields(op.Request), op.Args)
+	command.RunE = func(command *cobra.Command, _ []string) error { return a.perform(command.Context(), op, f.arguments) }
+	switch op.Name {
+	case "query":
+		a.adaptQuery(command, f)
+	case "update":
+		a.adaptUpdate(command, op, f)
+	case "rules add":
+		a.adaptRule(command, op, f)
+	case "loop log":
+		a.adaptLog(command, op, f)
+	case "stop":
+		a.adaptStop(command, f)
+	}
+	a.addCompletions(command, op)
+	return command
+}
+
+// requestCommand makes a command that is not in the table, since it streams or has no data directory open.
+func requestCommand[Request any](name, summary string, run func(*cobra.Command, Request) error, args ...string) *cobra.Command {
+	command := &cobra.Command{Use: name, Short: summary}
+	f := newForm(command, api.Fields(reflect.TypeFor[Request]()), args)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		request, err := api.Decode[Request](f.arguments)
+		if err != nil {
+			return err
+		}
+		return run(command, request)
+	}
+	return command
+}
+
+func (a *app) addCompletions(command *cobra.Command, op *api.Operation) {
+	if slices.Contains(op.Args, "loop_id") || slices.Contains(op.Args, "loop_ids") {
+		command.ValidArgsFunction = a.completeLoops
+	}
+	if op.Name != "loop submit" {
+		return
+	}
+	for flag, values := range map[string][]string{
+		"kind":     {"research", "develop", "skill", "reality"},
+		"autonomy": {"read_only", "propose", "branch", "execute"},
+		"checker":  {"enforce", "advisory", "off"},
+	} {
+		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flags exist
+	}
+}
+
+func (a *app) completeLoops(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	const descriptionWidth = 60
+	result, err := a.call(command.Context(), api.Find("loop list"), api.Arguments{"all": json.RawMessage("true")})
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	var offers []cobra.Completion
+	for _, view := range result.(api.ListResult).Loops {
+		for _, name := range []string{string(view.ID), view.ID.Slug()} {
+			if strings.HasPrefix(name, typed) {
+				offers = append(offers, cobra.CompletionWithDesc(name, neutralise(clip(view.Objective, descriptionWidth))))
+				break
+			}
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
+}
