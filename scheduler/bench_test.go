@@ -9,6 +9,7 @@ import (
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/check"
+	"github.com/gyre-rdf/gyre/scheduler/internal/gittest"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/research"
@@ -83,6 +84,23 @@ func (r *rig) fillHistory(loops int) {
 			is(r.t, "commit", record.Commit(ctx, r.graph, change), nil)
 			change = record.Change{}
 		}
+	}
+}
+
+// BenchmarkHardStop times a hard stop until the drive has returned, with a worker and a child of it that ignore SIGTERM.
+func BenchmarkHardStop(b *testing.B) {
+	r := newRig(b, nil, nil)
+	id := r.submit(request{ValidationCmd: "false", Settings: settings{Worker: "stubborn"}})
+	for b.Loop() {
+		b.StopTimer()
+		gittest.Write(b, r.out, files{"pids": ""})
+		is(b, "clear", r.ClearStop(), nil)
+		wait := r.driveAside(b.Context(), id)
+		pids := strings.Fields(gittest.Await(b, r.out+"/pids"))
+		b.StartTimer()
+		is(b, "stop", r.Stop(), nil)
+		same(b, "reason", wait().Reason, loop.ReasonHardStop)
+		same(b, "still running", running(pids), []string{})
 	}
 }
 

@@ -190,7 +190,7 @@ func (h *holder) changeFor(ctx context.Context, next *machine.Transition, shared
 	if change.Merge(next.Facts); change.Empty() {
 		return change, nil
 	}
-	l.Revision, l.Updated = before.Revision+1, now
+	l.Revision, l.Updated = before.Revision+1, now.UTC()
 	change.Require = append(change.Require, h.revision())
 	change.Update(stamp{before.ID, before.Revision, before.Updated}, stamp{l.ID, l.Revision, l.Updated})
 	for _, p := range shared {

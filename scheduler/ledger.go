@@ -53,10 +53,10 @@ func (p pool) charge(change *record.Change, amount money.USD) {
 	}
 }
 
-const (
-	tallyID   ontology.Term = "<urn:gyre:tally>"
-	maxRecent               = 5
-)
+const tallyID ontology.Term = "<urn:gyre:tally>"
+
+// maxRecent bounds the finished loops that a status report names.
+const maxRecent = 5
 
 // recount moves a loop between the counts of finished loops.
 func (s *Scheduler) recount(ctx context.Context, change *record.Change, was loop.Status, l loop.Loop) error {

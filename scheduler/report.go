@@ -3,7 +3,6 @@ package scheduler
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/money"
@@ -125,7 +124,10 @@ func (s *Scheduler) Status(ctx context.Context) (StatusResult, error) {
 		return result, err
 	}
 	result.Counts = map[loop.Status]int{loop.Completed: tally.Completed, loop.Stopped: tally.Stopped, loop.Cancelled: tally.Cancelled}
-	for _, ending := range slices.DeleteFunc(tally.Recent, func(e loop.Ending) bool { return e.Loop == "" }) {
+	for _, ending := range tally.Recent {
+		if ending.Loop == "" { // a resume took it off the list between two reads
+			continue
+		}
 		view, err := s.view(ctx, ending.Loop)
 		if err != nil {
 			return result, err

@@ -12,10 +12,15 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/record"
 )
 
+const (
+	slugLetters = "abcdefghijklmnopqrstuvwxyz0123456789-"
+	maxSlug     = 128
+)
+
 // Resolve returns the loop that an id or a bare slug names. A slug names a loop
 // of the current workspace, or one that has none; after resubmissions, the newest.
 func (s *Scheduler) Resolve(ctx context.Context, name string) (loop.ID, error) {
-	if strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz0123456789-:") != "" || name == "" {
+	if strings.Trim(name, slugLetters+":") != "" || name == "" {
 		return "", unknownLoop(name)
 	}
 	if strings.HasPrefix(name, ontology.Loop) {

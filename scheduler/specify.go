@@ -30,6 +30,9 @@ func (s *Scheduler) specify(ctx context.Context, draft Draft) (spec loop.Spec, n
 	if err := r.validate(); err != nil {
 		return spec, nil, err
 	}
+	if strings.Trim(draft.Slug, slugLetters) != "" || len(draft.Slug) > maxSlug {
+		return spec, nil, invalid("%.200q is not a slug", draft.Slug).WithFix("use at most %d of a-z, 0-9 and hyphens", maxSlug)
+	}
 	spec = loop.Spec{
 		Kind: cmp.Or(r.Kind, loop.KindResearch), Objective: strings.TrimSpace(r.Objective), EndState: strings.TrimSpace(r.EndState),
 		Worker: named(r.Worker, defaults.Worker), Priority: r.Priority, Limits: r.over(s.config.Limits()),

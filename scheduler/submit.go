@@ -132,7 +132,7 @@ func (s *Scheduler) mint(ctx context.Context, change *record.Change, l loop.Loop
 			return l, err
 		}
 	}
-	l.ID, l.Created, l.Cost = after.Latest, time.Now(), &money.USD{}
+	l.ID, l.Created, l.Cost = after.Latest, time.Now().UTC(), &money.USD{}
 	l.Updated = l.Created
 	if l.Kind.Edits() {
 		l.Stage = loop.StagePrepare

@@ -35,7 +35,7 @@ type Reply struct {
 	Agent   Agent
 }
 
-// ErrBadReply, wrapped in a Stepper's error, counts as an error of the worker: the step is tried again.
+// ErrBadReply marks a Stepper's error as the worker's: the step is tried again.
 var ErrBadReply = fault.New(fault.Failure, "bad_reply", "the worker's reply cannot be used")
 
 // Advance is the effect of one step of a research or reality loop.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/store/sparql"
 )
@@ -28,9 +29,16 @@ func System(text string, bindings Bindings) Query {
 // propose topics, add hints and order the queue, and nothing more.
 func Closure(text string, bindings Bindings) Query { return Query{Text: text, Bindings: bindings} }
 
-func run(ctx context.Context, g Graph, q Query) (sparql.Answer, error) {
-	var answer sparql.Answer
-	_, err := g.Query(ctx, q, &answer)
+// maxAttempts bounds the tries of a query whose answer breaks off, as when the process that holds the store dies.
+const maxAttempts = 3
+
+func run(ctx context.Context, g Graph, q Query) (answer sparql.Answer, err error) {
+	for range maxAttempts {
+		answer = sparql.Answer{}
+		if _, err = g.Query(ctx, q, &answer); err == nil || fault.From(err).Class != fault.Retryable {
+			break
+		}
+	}
 	return answer, err
 }
 

@@ -1,6 +1,7 @@
 package record_test
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -12,9 +13,11 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/store/sparql"
 )
 
 type order struct {
@@ -125,6 +128,27 @@ func TestRemoveSparesSharedRecords(t *testing.T) {
 	left, err := record.Select[ontology.Term](ctx, graph, record.System(`SELECT DISTINCT ?s { ?s ?p ?o }`, nil))
 	if err != nil || !slices.Equal(left, []ontology.Term{shopID}) {
 		t.Errorf("left: %v, %v", left, err)
+	}
+}
+
+// breaksOnce gives its first answer in full and then fails, as a stream from another process can.
+type breaksOnce struct {
+	record.Graph
+	broken bool
+}
+
+func (g *breaksOnce) Query(ctx context.Context, q reasoner.Query, sink sparql.Sink) (reasoner.QueryInfo, error) {
+	info, err := g.Graph.Query(ctx, q, sink)
+	if !g.broken {
+		g.broken, err = true, fault.New(fault.Retryable, "broken", "the stream broke")
+	}
+	return info, err
+}
+
+func TestAnAnswerThatBreaksOffIsAskedForAgain(t *testing.T) {
+	rows, err := record.Select[int](t.Context(), &breaksOnce{Graph: open(t)}, record.Closure(`SELECT ?n { VALUES ?n { 1 2 } }`, nil))
+	if err != nil || !slices.Equal(rows, []int{1, 2}) {
+		t.Error(rows, err)
 	}
 }
 

@@ -151,7 +151,7 @@ func (m *machine) finish() *loop.Step {
 	}
 	m.Finished.MS = m.stopClock()
 	l.Steps++
-	l.Advanced = m.w.Now
+	l.Advanced = m.w.Now.UTC()
 	return m.Finished
 }
 

@@ -316,7 +316,7 @@ func (p *player) want(a args) {
 		if path == "do.Timeout" {
 			got = time.Duration(value.(float64)).Round(time.Second).String()
 		}
-		if part, loose := strings.CutPrefix(want, "~"); got != want && !(loose && strings.Contains(got, part)) {
+		if part, loose := strings.CutPrefix(want, "~"); got != want && (!loose || !strings.Contains(got, part)) {
 			p.t.Fatalf("%v: %s is %q (%s)", p.line, path, got, p.Loop.Detail)
 		}
 	}

@@ -1,0 +1,166 @@
+package machine
+
+import (
+	"time"
+
+	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/step"
+)
+
+// Gated reports the gate's answer on the iteration's whole change.
+type Gated struct {
+	Result step.GateResult
+	Diff   step.Diff
+}
+
+func (e Gated) apply(m *machine) {
+	m.finish().Host = e.Result.Host
+	m.recordGate(e.Result, e.Diff)
+	if e.Result.Merge {
+		m.afterGate()
+		return
+	}
+	m.repair()
+}
+
+func (m *machine) afterGate() {
+	if m.hasCheck() {
+		m.then(loop.StageValidate)
+		return
+	}
+	m.it.Outcome = loop.NotAttempted
+	m.afterCheck()
+}
+
+// Checked reports a run of the check, the metric or the holdout.
+type Checked struct{ Result step.ValidateResult }
+
+func (e Checked) apply(m *machine) {
+	m.finish().Host = e.Result.Host
+	l, it := m.l, m.it
+	switch l.Stage {
+	case loop.StageBaseline:
+		l.Check = m.recordCheck(e.Result, l.ID.Term(), l.Tree)
+		if l.BaselineRed = !l.Check.Green; l.BaselineRed {
+			l.Fewest = new(l.Check.Count())
+		}
+		m.afterBaseline()
+	case loop.StageMeasure:
+		m.measured(e.Result)
+	case loop.StageHoldout:
+		it.Holdout = checkOf(e.Result)
+		it.Holdout.Failures, it.Holdout.Leading = nil, "" // they would reach makers through memory
+		m.afterHoldout()
+	default:
+		m.validated(e.Result)
+	}
+}
+
+func (m *machine) validated(result step.ValidateResult) {
+	it := m.it
+	run := m.recordCheck(result, it.ID, it.To)
+	it.Resolved = m.resolvedBy(run)
+	it.Check, it.Failures = run, run.Failures
+	switch {
+	case !run.Green:
+		m.repair()
+		return
+	case it.Calls > 1:
+		it.Outcome = loop.PassedRepaired
+	default:
+		it.Outcome = loop.PassedClean
+	}
+	m.afterCheck()
+}
+
+// repair sends blockers or failures back to the maker, or else names why it cannot.
+func (m *machine) repair() {
+	l, it := m.l, m.it
+	if l.Worker != "" && l.Fault == "" && it.Result != loop.Discarded {
+		if it.Exit = m.exit(); it.Exit == "" {
+			m.then(loop.StageAct)
+			return
+		}
+	}
+	if it.Blocked() {
+		it.Result, it.Outcome = loop.GateRefused, loop.NotAttempted
+		it.Check, it.Failures, it.Resolved = nil, nil, nil
+		m.then(loop.StageLearn)
+		return
+	}
+	it.Outcome = loop.OutOfRounds
+	m.afterCheck()
+}
+
+// exit returns "" if there may be another repair. The maker's calls share the
+// iteration's time, and a repair is not begun with less than an equal slice of it.
+func (m *machine) exit() loop.Exit {
+	l, left := m.l, m.makerTimeLeft()
+	out, _ := m.exhausted(true)
+	switch {
+	case m.it.TimedOut:
+		return loop.ExitBudget
+	case m.it.Calls > l.MaxRounds:
+		return loop.ExitRounds
+	case left <= 0 || out != "":
+		return loop.ExitBudget
+	case left < seconds(l.TimeoutS)/time.Duration(1+l.MaxRounds):
+		return loop.ExitStarved
+	}
+	return ""
+}
+
+func (m *machine) makerTimeLeft() time.Duration {
+	return max(0, seconds(m.l.TimeoutS)-time.Duration(m.it.MakerMS)*time.Millisecond)
+}
+
+func (m *machine) afterCheck() {
+	if m.l.MetricCmd != "" && (m.it.To != m.it.From || m.l.Worker == "") {
+		m.then(loop.StageMeasure)
+		return
+	}
+	m.keep()
+}
+
+// measured keeps a change only if the number improved, and not at the price of a green check.
+func (m *machine) measured(result step.ValidateResult) {
+	l, it := m.l, m.it
+	var value *float64
+	if result.Green {
+		value = result.Metric
+	} else {
+		m.Finished.Error = result.Summary
+	}
+	if !it.Open() {
+		l.Metric = value
+		m.then(loop.StageAct)
+		return
+	}
+	it.Metric = value
+	better := value != nil && (l.Metric == nil || l.MetricGoal.Better(*value, *l.Metric))
+	broke := it.Check != nil && !it.Check.Green && l.Check != nil && l.Check.Green
+	if l.Worker != "" && (!better || broke) {
+		it.Result, it.Resolved = loop.NotImproved, nil
+		m.then(loop.StageLearn)
+		return
+	}
+	l.Metric, it.Progress = value, better
+	m.keep()
+}
+
+// keep makes the iteration's tree the loop's.
+func (m *machine) keep() {
+	l, it := m.l, m.it
+	l.Tree = it.To
+	if it.Result == "" {
+		it.Result = loop.Kept
+		if it.To == it.From {
+			it.Result = loop.NoChange
+		}
+	}
+	if l.HoldoutCmd != "" && m.candidate() {
+		m.then(loop.StageHoldout)
+		return
+	}
+	m.afterHoldout()
+}
