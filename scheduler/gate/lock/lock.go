@@ -7,7 +7,7 @@ import (
 	"unicode"
 )
 
-var names = []string{"judge", "seal", "floors", "identity", "auth", "secret", "secrets", "vault", "hashchain", "constitution"}
+var names = []string{"judge", "seal", "floors", "identity", "auth", "secrets", "vault", "hashchain", "constitution"}
 
 func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })

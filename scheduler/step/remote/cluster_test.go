@@ -135,6 +135,7 @@ func eventually(t testing.TB, what string, holds func() bool) {
 type coordinator struct {
 	*scheduler.Scheduler
 	executor *remote.Executor
+	graph    reasoner.Graph
 	close    func()
 }
 
@@ -145,7 +146,7 @@ func openCoordinator(dir string, config step.TemporalConfig, own map[string]work
 	}
 	executor := remote.New(config, local.New(local.Options{Dir: dir, Workers: own}))
 	return coordinator{
-		Scheduler: scheduler.New(scheduler.Options{Graph: graph, Dir: dir, Executor: executor}), executor: executor,
+		Scheduler: scheduler.New(scheduler.Options{Graph: graph, Dir: dir, Executor: executor}), executor: executor, graph: graph,
 		close: func() { _, _ = executor.Close(), graph.Close() },
 	}, nil
 }

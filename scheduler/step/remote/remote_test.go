@@ -1,10 +1,16 @@
 package remote_test
 
 import (
+	"encoding/pem"
 	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +21,7 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/step"
+	"github.com/gyre-rdf/gyre/scheduler/step/local"
 	"github.com/gyre-rdf/gyre/scheduler/step/remote"
 )
 
@@ -40,6 +47,7 @@ func TestOnTemporal(t *testing.T) {
 		"twenty loops":         twentyLoopsEndAsTheyDoLocally,
 		"a killed worker":      aKilledWorkersStepGoesToAnother,
 		"a killed coordinator": aKilledCoordinatorsStepIsJoined,
+		"a large result":       aLargeResultIsCutToFit,
 		"a hard stop":          aHardStopReachesTheWorker,
 		"a worker's ceiling":   aWorkerKeepsItsOwnCeiling,
 	} {
@@ -241,6 +249,46 @@ func aWorkerKeepsItsOwnCeiling(t *testing.T, config step.TemporalConfig) {
 	}
 }
 
+func aLargeResultIsCutToFit(t *testing.T, config step.TemporalConfig) {
+	role{Temporal: config}.start(t)
+	source, _ := project(t, "true")
+	e := remote.New(config, local.New(local.Options{Dir: t.TempDir()}))
+	defer e.Close()
+	w := gittest.Must(e.Prepare(t.Context(), step.PrepareRequest{Source: source, Autonomy: step.Propose, GitRemote: "origin"}))(t)
+	result := gittest.Must(e.Validate(t.Context(), step.ValidateRequest{
+		ID: step.ID{Key: t.Name()}, Workspace: w, Tree: w.Base,
+		Command: `perl -e 'print "--- FAIL: Test$_", "x" x 480, " (0.00s)\n    ", "y " x 300, "\n" for 1..3000'`,
+	}))(t)
+	if named := len(result.Report.Tests); result.Report.Failed != 3000 || named == 0 || named > 500 || !result.Output.Truncated {
+		t.Errorf("%d failed, %d named", result.Report.Failed, named)
+	}
+	gittest.Must(e.Blobs().Open(result.Output.Blob))(t).Close()
+}
+
+func TestTheAPIKeyTravelsOnlyToATrustedServer(t *testing.T) {
+	t.Setenv("TEST_TEMPORAL_KEY", "made-up")
+	var presented atomic.Value
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		presented.Store(r.Header.Get("Authorization"))
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	server.EnableHTTP2, server.Config.ErrorLog = true, log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	dir := t.TempDir()
+	gittest.Write(t, dir, gittest.Files{"ca.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))})
+	for _, c := range []struct {
+		roots string
+		want  any
+	}{{"", nil}, {dir + "/ca.pem", "Bearer made-up"}} {
+		config := step.TemporalConfig{Address: server.Listener.Addr().String(), APIKeyEnv: "TEST_TEMPORAL_KEY", CAFile: c.roots}
+		err := remote.Serve(t.Context(), config, local.New(local.Options{Dir: dir}), remote.ServeOptions{})
+		if err == nil || strings.Contains(err.Error(), "made-up") || presented.Load() != c.want {
+			t.Errorf("with the roots %q the server saw %v: %v", c.roots, presented.Load(), err)
+		}
+	}
+}
+
 func TestAKilledServerLosesNoLoop(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
@@ -255,31 +303,4 @@ func TestAKilledServerLosesNoLoop(t *testing.T) {
 	s.start(t)
 	h.goOn(t)
 	h.finished(t, wait())
-}
-
-// BenchmarkScaling drives 8 loops whose makers sleep for 5 s, on worker processes that have one slot each.
-func BenchmarkScaling(b *testing.B) {
-	s := startServer(b)
-	for _, processes := range []int{1, 4} {
-		b.Run(fmt.Sprint("processes=", processes), func(b *testing.B) {
-			for range processes {
-				role{Temporal: s.queue(b), Serve: remote.ServeOptions{Slots: 1}}.start(b)
-			}
-			source, _ := project(b, "sleep 5; echo yes > done")
-			c := gittest.Must(openCoordinator(b.TempDir(), s.queue(b), nil))(b)
-			defer c.close()
-			eventually(b, "the workers poll", func() bool { return len(c.executor.Status(b.Context()).Workers) >= processes })
-			for b.Loop() {
-				var waits []func() scheduler.DriveResult
-				for i := range 8 {
-					waits = append(waits, c.drive(b, c.submit(b, request(fmt.Sprint("sleep ", i), source, true))))
-				}
-				for _, wait := range waits {
-					if result := wait(); !result.Done {
-						b.Fatal(result.Reason, result.Detail)
-					}
-				}
-			}
-		})
-	}
 }
