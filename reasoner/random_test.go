@@ -290,8 +290,9 @@ func (h *history) checkProofs(listed []ontology.Triple, checker proofChecker) {
 	defer snapshot.Release()
 	exhaustive, linear := must(newProver(snapshot))(h), must(newProver(snapshot))(h)
 	linear.Effort = 0
+	sample := rand.New(rand.NewPCG(uint64(len(h.log)), 4))
 	for range min(8, len(listed)) {
-		goal := pick(h.random, listed)
+		goal := pick(sample, listed)
 		shortest, other := must(exhaustive.Prove(h.Context(), goal))(h), must(linear.Prove(h.Context(), goal))(h)
 		if shortest == nil || other == nil || shortest.Triple != goal || other.Triple != goal {
 			h.Fatalf("no proof of %v", goal)

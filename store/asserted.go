@@ -75,22 +75,25 @@ func (s *Snapshot) ReadKey(rel Rel, order Order, key ontology.ID) pairs.Set {
 	return pairs.NewSet(order, group)
 }
 
-// Support reads, by subject, the triples of one predicate that any graph asserts.
-type Support [2]Cursor
+// Support reads the triples of one predicate that any graph asserts.
+type Support struct {
+	inDefault Reader
+	inNamed   Cursor
+}
 
 // Support returns a reader of a predicate's asserted triples.
 func (s *Snapshot) Support(predicate ontology.ID) *Support {
-	return &Support{s.Cursor(asserted(0, predicate), BySubject), s.Cursor(namedUnion(predicate), BySubject)}
+	return &Support{Reader{snapshot: s, rel: asserted(0, predicate)}, s.Cursor(namedUnion(predicate), BySubject)}
 }
 
 // Has reports whether any graph holds the triple.
 func (s *Support) Has(subject, object ontology.ID) bool {
-	return s[0].Has(pairs.Of(subject, object)) || s[1].Has(pairs.Of(subject, object))
+	return s.inDefault.Has(subject, object) || s.inNamed.Has(pairs.Of(subject, object))
 }
 
 // Objects appends a subject's objects to dst, some perhaps twice.
 func (s *Support) Objects(dst []ontology.ID, subject ontology.ID) []ontology.ID {
-	return s[1].Values(s[0].Values(dst, subject), subject)
+	return s.inNamed.Values(s.inDefault.Cursor(BySubject).Values(dst, subject), subject)
 }
 
 // Supported returns the triples of a predicate that any graph asserts.

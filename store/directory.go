@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"strconv"
@@ -17,11 +18,15 @@ import (
 // Format is the version of the layout that this package reads and writes.
 const Format = 1
 
-const formatFile = "FORMAT"
+const (
+	formatFile = "FORMAT"
+	// creatingFile stands in for formatFile while Pebble lays out a new store, which is not atomic.
+	creatingFile = "CREATING"
+)
 
 // Exists reports whether a store was ever created in dir. It creates nothing.
 func Exists(dir string) bool {
-	_, err := vfs.Default.Stat(vfs.Default.PathJoin(dir, formatFile))
+	_, err := vfs.Default.Stat(vfs.Default.PathJoin(dir, pebbleDir))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
@@ -68,43 +73,73 @@ func lockDirectory(files vfs.FS, dir string) (*pebble.Lock, error) {
 	return nil, err
 }
 
-// checkFormat refuses another format's directory, and marks a new one.
-func checkFormat(files vfs.FS, dir string) error {
+// checkFormat refuses another format's directory. If there is no store yet, it
+// prepares for one, and the caller ends with finishCreating.
+func checkFormat(files vfs.FS, dir string) (creating bool, err error) {
 	path := files.PathJoin(dir, formatFile)
 	file, err := files.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return writeFormat(files, dir)
+		return true, startCreating(files, dir)
 	} else if err != nil {
-		return err
+		return false, err
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(file, 64))
 	if err != nil {
-		return err
+		return false, err
 	}
 	switch version, err := strconv.Atoi(strings.TrimSpace(string(text))); {
 	case err != nil || version < 1:
-		return fault.New(fault.Failure, "store_format_unknown", "%s does not hold a gyre format version", path).
-			WithFix("check that this is a gyre data directory, or restore a backup")
+		return false, unknownFormat(path)
 	case version > Format:
-		return fault.New(fault.Failure, "store_format_newer",
+		return false, fault.New(fault.Failure, "store_format_newer",
 			"the store in %s has format %d, and this gyre reads up to format %d", dir, version, Format).
 			WithFix("upgrade gyre")
 	}
-	return nil
+	return false, nil
 }
 
-func writeFormat(files vfs.FS, dir string) error {
-	path := files.PathJoin(dir, formatFile)
-	file, err := files.Create(path+".new", vfs.WriteCategoryUnspecified)
+func unknownFormat(path string) error {
+	return fault.New(fault.Failure, "store_format_unknown", "%s should give the store's format version, and does not", path).
+		WithFix("check that the directory is a whole gyre store, or restore a backup")
+}
+
+// startCreating clears away what an interrupted creation left, and nothing else.
+func startCreating(files vfs.FS, dir string) error {
+	_, err := files.Stat(files.PathJoin(dir, creatingFile))
+	interrupted := err == nil
+	names, err := files.List(files.PathJoin(dir, pebbleDir))
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		if name == "LOCK" {
+			continue
+		}
+		if !interrupted {
+			return unknownFormat(files.PathJoin(dir, formatFile))
+		}
+		if err := files.RemoveAll(files.PathJoin(dir, pebbleDir, name)); err != nil {
+			return err
+		}
+	}
+	return writeVersion(files, dir, creatingFile)
+}
+
+func finishCreating(files vfs.FS, dir string) error {
+	if err := files.Rename(files.PathJoin(dir, creatingFile), files.PathJoin(dir, formatFile)); err != nil {
+		return err
+	}
+	return syncDir(files, dir)
+}
+
+func writeVersion(files vfs.FS, dir, name string) error {
+	file, err := files.Create(files.PathJoin(dir, name), vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
 	_, err = file.Write([]byte(strconv.Itoa(Format) + "\n"))
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	if err := files.Rename(path+".new", path); err != nil {
 		return err
 	}
 	return syncDir(files, dir)
@@ -129,12 +164,12 @@ func (s *Store) Backup(dir string) error {
 		return err
 	}
 	defer s.users.Done()
-	files := s.opts.FS
+	files := s.files
 	target := files.PathJoin(dir, pebbleDir)
 	if _, err := files.Stat(target); err == nil {
 		return fault.New(fault.Input, "backup_exists", "%s already holds a store", dir).WithFix("name a new directory")
 	}
-	if err := s.health.guard(func() error { return s.copyTo(dir, target) }); err != nil {
+	if err := s.copyTo(dir, target); err != nil {
 		_ = files.RemoveAll(target) // the first error is the one to report
 		return failure("back up the store to "+dir, err)
 	}
@@ -142,30 +177,28 @@ func (s *Store) Backup(dir string) error {
 }
 
 func (s *Store) copyTo(dir, target string) error {
-	files := s.opts.FS
-	if err := makeDir(files, dir); err != nil {
+	files := s.files
+	if err := makeDir(files, target); err != nil {
 		return err
 	}
-	if err := s.db.Checkpoint(target, pebble.WithFlushedWAL()); err != nil {
+	// A checkpoint hard-links the tables, so it is cheap, but no copy. It is made
+	// beside the store so that a full backup disk is no failure of Pebble's.
+	checkpoint := files.PathJoin(s.dir, fmt.Sprint(stagedPrefix, "checkpoint-", s.stamps.Add(1)))
+	defer files.RemoveAll(checkpoint) //nolint:errcheck // the next Open tries again
+	if err := s.health.guard(func() error { return s.db.Checkpoint(checkpoint, pebble.WithFlushedWAL()) }); err != nil {
 		return err
 	}
-	names, err := files.List(target)
+	names, err := files.List(checkpoint)
 	if err != nil {
 		return err
 	}
 	for _, name := range names {
-		// A checkpoint hard-links the tables, so damage to one would reach both.
-		if path := files.PathJoin(target, name); strings.HasSuffix(name, ".sst") {
-			if err := vfs.Copy(files, path, path+".copy"); err != nil {
-				return err
-			}
-			if err := files.Rename(path+".copy", path); err != nil {
-				return err
-			}
+		if err := vfs.Copy(files, files.PathJoin(checkpoint, name), files.PathJoin(target, name)); err != nil {
+			return err
 		}
 	}
 	if err := syncDir(files, target); err != nil {
 		return err
 	}
-	return writeFormat(files, dir) // last, so that an interrupted backup is not taken for a store
+	return writeVersion(files, dir, formatFile) // last, so that an interrupted backup is not taken for a store
 }

@@ -50,20 +50,24 @@ func (t *Txn) addHints() {
 		{space: spaceSubjectIn, order: BySubject, sources: graphs},
 		{space: spaceObjectIn, order: ByObject, sources: graphs},
 	}
-	parallel.Each(len(hints), work, func(i int) { hints[i].run = hintRun(hints[i].sources, hints[i].order) })
+	parallel.Each(len(hints), work, func(i int) { hints[i].run = hintRun(hints[i].space, hints[i].order, hints[i].sources) })
 	t.listPredicates()
 	for _, h := range hints {
 		t.addMissing(Rel{space: h.space}, h.run)
 	}
 }
 
-func hintRun(sources []hintSource, order Order) []pairs.Pair {
-	var hints []pairs.Pair
+func hintRun(in space, order Order, sources []hintSource) []pairs.Pair {
+	keys := 0
+	for _, source := range sources {
+		keys += pairs.KeyChanges(source.set.In(order)) + 1
+	}
+	hints := pairs.Make(keys)[:0] // only what is filled is ever touched
 	for _, source := range sources {
 		previous := ontology.ID(0)
 		for _, p := range source.set.In(order) {
-			if b := bucket(p.Key()); b != previous {
-				hints, previous = append(hints, pairs.Of(b, source.hint)), b
+			if key := in.hintKey(p.Key()); key != previous {
+				hints, previous = append(hints, pairs.Of(key, source.hint)), key
 			}
 		}
 	}
@@ -109,7 +113,7 @@ func hinted(hints space, id ontology.ID) list {
 	if id == 0 {
 		return list{}
 	}
-	return list{hints, BySubject, bucket(id)}
+	return list{hints, BySubject, hints.hintKey(id)}
 }
 
 // intersect leapfrogs over the lists, so it costs about the shortest. If stop

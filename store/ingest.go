@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	stagedPrefix = "ingest-"
+	// stagedPrefix begins the names of files that do not outlive their operation.
+	stagedPrefix = "staged-"
 	// tableBytes keeps ingested files small enough that a later compaction
 	// rewrites little beside what changed.
 	tableBytes = 8 << 20
@@ -38,7 +39,7 @@ func (s *Store) ingest(entries []entry, size int) error {
 	}
 	paths, errs := make([]string, len(files)), make([]error, len(files))
 	parallel.Each(len(files), size, func(i int) {
-		paths[i] = s.opts.FS.PathJoin(s.dir, fmt.Sprintf("%s%d.sst", stagedPrefix, i))
+		paths[i] = s.files.PathJoin(s.dir, fmt.Sprintf("%s%d.sst", stagedPrefix, i))
 		errs[i] = s.writeTable(paths[i], files[i])
 	})
 	err := errors.Join(errs...)
@@ -46,13 +47,15 @@ func (s *Store) ingest(entries []entry, size int) error {
 		err = s.db.Ingest(context.Background(), paths)
 	}
 	if err != nil {
-		_ = removeStagedTables(s.opts.FS, s.dir) // the next Open tries again
+		for _, path := range paths {
+			_ = s.files.Remove(path) // the next Open tries again
+		}
 	}
 	return err
 }
 
 func (s *Store) writeTable(path string, entries []entry) error {
-	file, err := s.opts.FS.Create(path, vfs.WriteCategoryUnspecified)
+	file, err := s.files.Create(path, vfs.WriteCategoryUnspecified)
 	if err != nil {
 		return err
 	}
@@ -71,12 +74,12 @@ func (s *Store) writeTable(path string, entries []entry) error {
 	return w.Close()
 }
 
-// removeStagedTables clears away what an interrupted bulk commit left.
-func removeStagedTables(files vfs.FS, dir string) error {
+// removeStaged clears away what an interrupted bulk commit or backup left.
+func removeStaged(files vfs.FS, dir string) error {
 	names, err := files.List(dir)
 	for _, name := range names {
-		if strings.HasPrefix(name, stagedPrefix) && strings.HasSuffix(name, ".sst") {
-			err = errors.Join(err, files.Remove(files.PathJoin(dir, name)))
+		if strings.HasPrefix(name, stagedPrefix) {
+			err = errors.Join(err, files.RemoveAll(files.PathJoin(dir, name)))
 		}
 	}
 	return err

@@ -35,15 +35,22 @@ const (
 	spaceLiterals    space = 19 // (key, literal), keyed as the reasoner likes
 	spaceSubjectHint space = 20 // (bucket, predicate) and (everyKey, predicate); never shrinks
 	spaceObjectHint  space = 21 // (bucket, predicate); never shrinks
-	spaceSubjectIn   space = 22 // (bucket, named graph); never shrinks
-	spaceObjectIn    space = 23 // (bucket, named graph); never shrinks
+	spaceSubjectIn   space = 22 // (term, named graph); never shrinks
+	spaceObjectIn    space = 23 // (term, named graph); never shrinks
 )
 
 // everyKey is the key of a plain list. No bucket has it.
 const everyKey ontology.ID = 1
 
-// bucket groups neighbouring IDs, which mostly share their predicates, so that hints stay small.
-func bucket(id ontology.ID) ontology.ID { return id | 7 }
+// hintKey returns the key under which a term is hinted. For predicates that is
+// its bucket of four neighbouring IDs, which mostly share them. Neighbours do
+// not share their graphs.
+func (s space) hintKey(id ontology.ID) ontology.ID {
+	if s == spaceSubjectHint || s == spaceObjectHint {
+		return id | 3
+	}
+	return id
+}
 
 // Rel names a stored set of pairs.
 type Rel struct {

@@ -55,19 +55,18 @@ func NativeOrder(predicate ontology.ID) Order {
 
 // partitioner is a counting sort of triples by graph and predicate.
 type partitioner struct {
-	terms *ontology.Dictionary
-	ids   *idMap
-	slots []int32 // by the batch's predicate ID: 1 + its index among the current graph's
-	parts []Part
-	pairs [][]pairs.Pair // of each part, unsorted
+	terms  *ontology.Dictionary
+	ids    *idMap
+	shares []share
+	parts  []Part
+	pairs  [][]pairs.Pair // of each part, unsorted
 }
 
 var errNotRDF = fault.New(fault.Input, "invalid_triple",
 	"a triple lacks a term, has a literal as its subject or graph, or has a predicate that is not an IRI")
 
 func partition(batch *ontology.Batch, ids *idMap) ([]Part, error) {
-	resources, _ := batch.Terms.Limits()
-	p := partitioner{terms: &batch.Terms, ids: ids, slots: make([]int32, resources)}
+	p := partitioner{terms: &batch.Terms, ids: ids, shares: make([]share, parallel.Workers(batch.Len()))}
 	runs := slices.Clone(batch.Runs)
 	slices.SortStableFunc(runs, func(a, b ontology.Run) int { return cmp.Compare(a.Graph, b.Graph) })
 	space := pairs.Make(batch.Len())
@@ -93,62 +92,79 @@ func partition(batch *ontology.Batch, ids *idMap) ([]Part, error) {
 	return p.parts, nil
 }
 
+// share is one core's part of a graph's triples.
+type share struct {
+	runs       []ontology.Run
+	predicates []ontology.ID
+	// next holds, by the batch's predicate ID, first a count and then where the next pair goes.
+	next  []uint32
+	valid bool
+}
+
 // distribute moves one graph's triples into space, predicate by predicate.
 // It returns false if one is not RDF.
 func (p *partitioner) distribute(runs []ontology.Run, space []pairs.Pair) bool {
-	shares := parallel.Workers(len(space))
-	share := func(i int) []ontology.Run { return runs[i*len(runs)/shares : (i+1)*len(runs)/shares] }
+	shares := p.shares[:min(len(runs), parallel.Workers(len(space)))]
+	parallel.Each(len(shares), len(space), func(i int) {
+		shares[i].count(runs[i*len(runs)/len(shares):(i+1)*len(runs)/len(shares)], p.terms)
+	})
 	var predicates []ontology.ID
-	var counts []int
-	offsets := make([][]int, shares) // where each share's pairs start within their predicate's
-	for i := range shares {
-		offsets[i] = slices.Clone(counts)
-		for _, run := range share(i) {
-			for _, t := range run.Triples {
-				if (t.S | t.P).IsLiteral() || min(t.S, t.O) == 0 {
-					return false
-				}
-				if p.slots[t.P] == 0 {
-					if !p.terms.Term(t.P).IsIRI() {
-						return false
-					}
-					predicates, counts = append(predicates, t.P), append(counts, 0)
-					p.slots[t.P] = int32(len(counts))
-				}
-				counts[p.slots[t.P]-1]++
-			}
+	for _, s := range shares {
+		if !s.valid {
+			return false
 		}
+		predicates = append(predicates, s.predicates...)
 	}
-	starts := make([]int, len(counts))
-	for i, at := 0, 0; i < len(counts); i, at = i+1, at+counts[i] {
-		starts[i] = at
-		p.parts = append(p.parts, Part{Graph: p.ids.of(runs[0].Graph), Predicate: p.ids.of(predicates[i])})
-		p.pairs = append(p.pairs, space[at:at+counts[i]:at+counts[i]])
-	}
-	parallel.Each(shares, len(space), func(i int) {
-		next := slices.Clone(starts)
-		for slot, offset := range offsets[i] {
-			next[slot] += offset
+	slices.Sort(predicates)
+	predicates = slices.Compact(predicates)
+	at := uint32(0)
+	for _, predicate := range predicates {
+		start := at
+		for _, s := range shares {
+			s.next[predicate], at = at, at+s.next[predicate]
 		}
-		for _, run := range share(i) {
-			p.scatter(run.Triples, space, next)
+		p.parts = append(p.parts, Part{Graph: p.ids.of(runs[0].Graph), Predicate: p.ids.of(predicate)})
+		p.pairs = append(p.pairs, space[start:at:at])
+	}
+	parallel.Each(len(shares), len(space), func(i int) {
+		shares[i].scatter(space, p.ids)
+		for _, predicate := range predicates {
+			shares[i].next[predicate] = 0
 		}
 	})
-	for _, predicate := range predicates {
-		p.slots[predicate] = 0
-	}
 	return true
 }
 
-func (p *partitioner) scatter(triples []ontology.IDTriple, space []pairs.Pair, next []int) {
-	slots, ids := p.slots, p.ids
-	for _, t := range triples {
-		pair := pairs.Of(ids.of(t.S), ids.of(t.O))
-		if NativeOrder(t.P) == ByObject {
-			pair = pair.Swap()
+func (s *share) count(runs []ontology.Run, terms *ontology.Dictionary) {
+	if s.next == nil {
+		resources, _ := terms.Limits()
+		s.next = make([]uint32, resources)
+	}
+	s.runs, s.predicates, s.valid = runs, s.predicates[:0], false
+	counts := s.next
+	for _, run := range runs {
+		for _, t := range run.Triples {
+			if int(t.P) >= len(counts) || t.S-1 >= ontology.LiteralBit-1 || t.O == 0 {
+				return
+			}
+			if counts[t.P]++; counts[t.P] == 1 {
+				s.predicates = append(s.predicates, t.P)
+			}
 		}
-		at := &next[slots[t.P]-1]
-		space[*at] = pair
-		*at++
+	}
+	s.valid = !slices.ContainsFunc(s.predicates, func(id ontology.ID) bool { return !terms.Term(id).IsIRI() })
+}
+
+func (s *share) scatter(space []pairs.Pair, ids *idMap) {
+	next := s.next
+	for _, run := range s.runs {
+		for _, t := range run.Triples {
+			pair := pairs.Of(ids.of(t.S), ids.of(t.O))
+			if NativeOrder(t.P) == ByObject {
+				pair = pair.Swap()
+			}
+			space[next[t.P]] = pair
+			next[t.P]++
+		}
 	}
 }

@@ -47,6 +47,7 @@ type Options struct {
 // Store is an open data directory. It is safe for concurrent use.
 type Store struct {
 	dir     string
+	files   vfs.FS
 	opts    *pebble.Options
 	db      *pebble.DB
 	lock    io.Closer
@@ -73,7 +74,10 @@ func Open(dir string, options Options) (*Store, error) {
 	if s.ingestBytes == 0 {
 		s.ingestBytes = 1 << 20
 	}
-	s.opts = s.pebbleOptions(options.FS)
+	if s.files = options.FS; s.files == nil {
+		s.files = vfs.Default
+	}
+	s.opts = s.pebbleOptions()
 	err := s.open(dir, options.FS == nil)
 	if err == nil {
 		return s, nil
@@ -89,12 +93,9 @@ func Open(dir string, options Options) (*Store, error) {
 	return nil, failure("open the store in "+dir, err)
 }
 
-func (s *Store) pebbleOptions(fs vfs.FS) *pebble.Options {
-	if fs == nil {
-		fs = vfs.Default
-	}
+func (s *Store) pebbleOptions() *pebble.Options {
 	opts := &pebble.Options{
-		FS:                         fs,
+		FS:                         logGuard{s.files, s.health},
 		FormatMajorVersion:         pebble.FormatWALSyncChunks,
 		CacheSize:                  64 << 20,
 		MemTableSize:               memTableSize,
@@ -109,7 +110,7 @@ func (s *Store) pebbleOptions(fs vfs.FS) *pebble.Options {
 }
 
 func (s *Store) open(dir string, onDisk bool) (err error) {
-	fs := s.opts.FS
+	fs := s.files
 	if err := makeDir(fs, dir); err != nil {
 		return err
 	}
@@ -127,10 +128,12 @@ func (s *Store) open(dir string, onDisk bool) (err error) {
 		return err
 	}
 	s.lock = s.opts.Lock
-	if err := checkFormat(fs, dir); err != nil {
+	creating, err := checkFormat(fs, dir)
+	if err != nil {
 		return err
 	}
-	if err := removeStagedTables(fs, dir); err != nil {
+	s.opts.ErrorIfNotExists = !creating
+	if err := removeStaged(fs, dir); err != nil {
 		return err
 	}
 	s.decoded, err = ristretto.NewCache(&ristretto.Config[uint64, *decodedBlock]{
@@ -147,7 +150,11 @@ func (s *Store) open(dir string, onDisk bool) (err error) {
 		s.decoded.Close()
 		return err
 	}
-	s.db = db
+	if s.db = db; creating {
+		if err := finishCreating(fs, dir); err != nil {
+			return err
+		}
+	}
 	snapshot, err := s.Snapshot()
 	if err != nil {
 		return err
@@ -212,7 +219,7 @@ func (s *Store) Metrics() (Metrics, error) {
 		return Metrics{}, err
 	}
 	defer s.users.Done()
-	size, err := dirSize(s.opts.FS, s.opts.FS.PathJoin(s.dir, pebbleDir))
+	size, err := dirSize(s.files, s.files.PathJoin(s.dir, pebbleDir))
 	if err != nil {
 		return Metrics{}, fmt.Errorf("measure the store: %w", err)
 	}

@@ -97,7 +97,8 @@ func (v *verifier) checkRelation(rel Rel) {
 }
 
 func (v *verifier) hasHints(subjects, objects space, source hintSource) bool {
-	return v.hasAll(subjects, hintRun([]hintSource{source}, BySubject)) && v.hasAll(objects, hintRun([]hintSource{source}, ByObject))
+	sources := []hintSource{source}
+	return v.hasAll(subjects, hintRun(subjects, BySubject, sources)) && v.hasAll(objects, hintRun(objects, ByObject, sources))
 }
 
 func (v *verifier) hasAll(hints space, run []pairs.Pair) bool {

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	insertionMax  = 24  // longest slice to sort by insertion
+	insertionMax  = 24  // farthest that a pair is moved by insertion
 	comparisonMax = 192 // longest slice to sort by comparison
 	digitBits     = 11
 )
@@ -15,8 +15,8 @@ const (
 // sorter holds the buffers of one sort. Reusing them saves the page faults
 // that would otherwise cost more than the sorting.
 type sorter struct {
-	spare  []Pair
-	counts []uint32
+	spare, group []Pair
+	counts       []uint32
 }
 
 var sorters = sync.Pool{New: func() any { return new(sorter) }}
@@ -49,25 +49,44 @@ func Sort(ps []Pair) []Pair {
 		byKey = s.spareFor(len(ps))
 		s.sortByKey(byKey, ps, 0, lo, hi)
 	}
-	// ps is free wherever byKey has not been copied back to yet; see sortGroup.
-	n := 0
-	for i := 0; i < len(byKey); {
-		end, ascending := i+1, true
-		for ; end < len(byKey) && (byKey[end]^byKey[i])>>32 == 0; end++ {
-			ascending = ascending && byKey[end] > byKey[end-1]
+	return s.sortValues(ps, byKey)
+}
+
+// sortValues copies pairs that are in order of key to out, which may be the
+// same slice, putting each key's values in order and dropping duplicates.
+func (s *sorter) sortValues(out, byKey []Pair) []Pair {
+	out[0] = byKey[0]
+	n := 1
+	for i := 1; i < len(byKey); i++ {
+		p := byKey[i]
+		if p > out[n-1] {
+			out[n] = p
+			n++
+			continue
 		}
-		group := byKey[i:end]
-		if !ascending {
-			group = s.sortGroup(group, ps[i:end])
+		if n > insertionMax && p < out[n-insertionMax] {
+			// It is far from its place, so sort its key's pairs all at once.
+			start, rest := Seek(out[:n], Of(p.Key(), 0)), 1
+			for i+rest < len(byKey) && byKey[i+rest].Key() == p.Key() {
+				rest++
+			}
+			copy(out[n:], byKey[i:i+rest])
+			n, i = start+s.sortGroup(out[start:n+rest]), i+rest-1
+			continue
 		}
-		if len(group) == 1 {
-			ps[n] = group[0]
-		} else {
-			copy(ps[n:], group)
+		at := n - 1
+		for at > 0 && out[at-1] >= p {
+			at--
 		}
-		n, i = n+len(group), end
+		if out[at] != p {
+			for j := n; j > at; j-- {
+				out[j] = out[j-1]
+			}
+			out[at] = p
+			n++
+		}
 	}
-	return ps[:n]
+	return out[:n]
 }
 
 // Invert returns a new run of the swapped pairs.
@@ -152,26 +171,15 @@ func scatter(dst, src []Pair, counts []uint32, rotate int, base Pair, shift uint
 	}
 }
 
-// sortGroup sorts pairs of one key and drops duplicates. free is either the
-// group itself or as many pairs that may be overwritten.
-func (s *sorter) sortGroup(group, free []Pair) []Pair {
-	switch {
-	case len(group) <= insertionMax:
-		for i := 1; i < len(group); i++ {
-			p, j := group[i], i
-			for ; j > 0 && group[j-1] > p; j-- {
-				group[j] = group[j-1]
-			}
-			group[j] = p
-		}
-	case len(group) <= comparisonMax:
+// sortGroup sorts pairs of one key in place, and returns how many are distinct.
+func (s *sorter) sortGroup(group []Pair) int {
+	if len(group) <= comparisonMax {
 		slices.Sort(group)
-	default:
-		if &free[0] == &group[0] {
-			free = s.spareFor(len(group))
-		}
-		lo, hi, _ := keyRange(group, 0)
-		group = s.radix(free, group, group, 0, Pair(lo), 0, bits.Len32(hi-lo))
+		return len(slices.Compact(group))
 	}
-	return slices.Compact(group)
+	if cap(s.group) < len(group) {
+		s.group = Make(len(group))
+	}
+	lo, hi, _ := keyRange(group, 0)
+	return copy(group, slices.Compact(s.radix(s.group[:len(group)], group, group, 0, Pair(lo), 0, bits.Len32(hi-lo))))
 }

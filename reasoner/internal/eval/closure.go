@@ -32,7 +32,7 @@ type Closure struct {
 func (c *Closure) Compile(ctx context.Context) {
 	c.Program = new(rules.Program)
 	if c.Txn.ClosureLen() > 0 {
-		c.Program = newEvaluator(ctx, c, c.Txn.LastView(), 0).compile()
+		c.Program = newEvaluator(ctx, c, c.Txn.LastView(), 0).compiler.Compile(c.Extras)
 	}
 }
 
@@ -77,21 +77,27 @@ func (c *Closure) Maintain(ctx context.Context, removed, added []store.Facts) er
 
 // derive runs forwards from newly asserted triples.
 func (c *Closure) derive(e *evaluator, added []store.Facts) error {
-	recompile := func() { e.install(e.compile()) }
 	if len(e.program.Rules) == 0 || !c.Extras.Equal(e.program.Extras) {
-		recompile()
+		e.install(e.compiler.Compile(e.extras))
 	}
 	e.postAsserted(added)
 	// Merging first saves renaming everything afterwards.
 	e.round(e.dequeue(func(r *relation) bool { return r.key == rules.SameAs }))
-	err := e.settle(recompile)
+	err := e.settle(func() {
+		if predicate, triples := e.compiler.Pending(); triples.Len() > 0 {
+			e.schemaChanged = true
+			e.post(predicate, triples, nil)
+		} else {
+			e.install(e.compiler.Compile(e.extras))
+		}
+	})
 	c.Program = e.program
 	return err
 }
 
 // postAsserted offers asserted triples, in terms of the base's representatives.
 func (e *evaluator) postAsserted(asserted []store.Facts) {
-	equality := e.storedEquality()
+	equality := e.equality
 	for _, facts := range asserted {
 		if equality.Any() {
 			facts.Predicate, facts.Pairs = equality.Rep(facts.Predicate), renameSet(facts.Pairs, func(p pairs.Pair) pairs.Pair {

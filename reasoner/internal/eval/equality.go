@@ -110,7 +110,7 @@ var errTypeIsSameAs = fault.New(fault.Input, "vocabulary_collapse", "the graph m
 	WithFix("remove the owl:sameAs triple or the axiom that equates them")
 
 // equate acts on the candidates for owl:sameAs that say that resources are
-// equal. It leaves the rest, which have a literal, to be absorbed as usual.
+// equal. What is left to absorb has a literal, or the same term twice.
 func (e *evaluator) equate(r *relation) {
 	candidates := e.gather(r)
 	r.sources = nil
@@ -133,10 +133,8 @@ func (e *evaluator) equate(r *relation) {
 		e.renameFound()
 		e.schemaChanged = e.schemaChanged || len(e.extras.User) > 0 || slices.Min(losers) < ontology.FirstFreeID
 		e.setsGrew = true
+		e.compiler.Forget()
 		candidates, r.sources = e.merges.rename(candidates).Union(e.gather(r)), nil
-	}
-	if !e.program.Reflexive {
-		candidates = candidates.Where(candidates.Order(), func(p pairs.Pair) bool { return p.Key() != p.Value() })
 	}
 	r.sources = []source{{set: candidates}}
 }
@@ -178,6 +176,7 @@ func (e *evaluator) renameStored(losers []ontology.ID) {
 	}
 	if len(moved) > 0 {
 		e.base = e.txn.View()
+		e.equality = e.storedEquality()
 	}
 }
 
@@ -188,6 +187,7 @@ func (e *evaluator) renameFound() {
 		all = append(all, r)
 	}
 	for _, r := range all {
+		r.compiledCurrent = false
 		gone := e.merges.find(r.key.Predicate) != r.key.Predicate || e.merges.find(r.key.Class) != r.key.Class
 		if gone {
 			for _, s := range r.sources {
@@ -238,13 +238,12 @@ func (e *evaluator) programDependsOn(predicate ontology.ID, set pairs.Set) bool 
 
 // equalityChange returns the change to the stored sets of equal terms that the merges make.
 func (e *evaluator) equalityChange() (remove, add pairs.Set) {
-	stored := e.storedEquality()
 	var old, joined []pairs.Pair
 	var members []ontology.ID
 	for rep, losers := range pairs.Groups(e.merges.byRep.In(pairs.ByObject)) {
 		joined = append(joined, pairs.Of(rep, rep))
 		for _, loser := range losers {
-			members = stored.Members(members[:0], loser.Value())
+			members = e.equality.Members(members[:0], loser.Value())
 			for _, member := range members {
 				if joined = append(joined, pairs.Of(rep, member)); len(members) > 1 {
 					old = append(old, pairs.Of(loser.Value(), member))

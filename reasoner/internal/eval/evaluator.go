@@ -34,11 +34,13 @@ type evaluator struct {
 	literals *closure.Literals
 	extras   rules.Extras
 	program  *rules.Program
+	compiler rules.Compiler
 
 	// base holds the closure so far, less what the relations hold. It is nil
 	// when the closure is computed from nothing.
-	base   *store.Snapshot
-	merges merges
+	base     *store.Snapshot
+	equality closure.Equality // of the base
+	merges   merges
 	// retraction is set when the relations collect triples to delete, and rules read the base alone.
 	retraction *retraction
 
@@ -62,6 +64,7 @@ func newEvaluator(ctx context.Context, c *Closure, base *store.Snapshot, room in
 		ctx: ctx, txn: c.Txn, literals: c.Literals, extras: c.Extras, program: new(rules.Program),
 		base: base, relations: map[rules.Key]*relation{}, universe: newUniverse(c.Txn.Base()),
 	}
+	e.equality, e.compiler.Schema = e.storedEquality(), schema{terms{e}}
 	e.room.Store(int64(room))
 	return e
 }

@@ -37,6 +37,8 @@ type join struct {
 
 	tries  int
 	halted bool
+	// concluded says that the driving pair has a match.
+	concluded bool
 	// linked says that the last conclusion made two resources equal.
 	linked bool
 }
@@ -75,13 +77,31 @@ func (e *evaluator) run(plans []*plan) {
 func (j *join) drive() {
 	j.slots, j.readers, j.compactAt = slices.Clone(j.plan.slots), make([]reader, len(j.steps)), compactFrom
 	j.predicate, j.halted = j.rule.Head.Key().Predicate, j.e.stopped()
-	key, value := &j.slots[j.steps[0].key], &j.slots[j.steps[0].value]
+	first, emit := &j.steps[0], &j.steps[len(j.steps)-1]
+	key, value := &j.slots[first.key], &j.slots[first.value]
+	// Most joins test a driving term for membership of a class, and conclude
+	// that the driving key is a member of another. Both are worth doing here.
+	next, test, tested := 1, bitset(nil), uint(0)
+	if s := &j.steps[1]; s.op == opMember && (s.value == first.key || s.value == first.value) {
+		if r := j.open(1); r.members != nil && len(r.cursors) == 0 {
+			if next, test = 2, r.members; s.value == first.key {
+				tested = 32
+			}
+		}
+	}
+	classifiesKey := emit.relation != nil && emit.relation.key.Class != 0 && emit.key == first.key
+	classified, u := ontology.ID(0), j.e.universe
 	for _, p := range j.driver {
-		if j.halted {
+		if p.Key() == classified || test != nil && !test.has(u.index(ontology.ID(p>>(tested&63)))) {
+			continue
+		}
+		*key, *value, j.concluded = p.Key(), p.Value(), false
+		if j.from(next); j.halted {
 			return
 		}
-		*key, *value = p.Key(), p.Value()
-		j.from(1)
+		if classifiesKey && j.concluded {
+			classified = p.Key()
+		}
 	}
 }
 
@@ -108,6 +128,7 @@ func (j *join) from(at int) bool {
 		switch s := &j.steps[at]; s.op {
 		case opEmit:
 			j.emit(s)
+			j.concluded = true
 			return !j.once && !j.halted
 		case opMember, opHas:
 			r := &j.readers[at]
@@ -216,13 +237,16 @@ func (j *join) emit(s *step) {
 	case ontology.TypeID:
 		pair = pair.Swap()
 	case ontology.SameAsID:
-		if subject == object && j.e.retraction == nil && !j.e.program.Reflexive {
-			return
+		if subject == object && j.rule.Kind == rules.Equating && j.e.retraction == nil {
+			return // every value equals itself
 		}
 		j.linked = subject != object && !max(subject, object).IsLiteral()
 	}
 	if n := len(j.out); n > 0 && j.out[n-1] == pair {
 		return
+	}
+	if j.out == nil && len(j.driver) > 1<<10 {
+		j.out = make([]pairs.Pair, 0, len(j.driver)/4)
 	}
 	if j.out = append(j.out, pair); len(j.out) >= j.compactAt {
 		j.out = pairs.Sort(j.out)

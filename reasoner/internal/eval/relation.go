@@ -25,6 +25,10 @@ type relation struct {
 	// unclosed holds triples of a transitive relation whose subjects may lack some of their closure.
 	unclosed pairs.Set
 
+	// compiled is the whole relation as the compiler last read it.
+	compiled        pairs.Set
+	compiledCurrent bool
+
 	blame    *rules.Rule // the rule that offered most at once
 	blameLen int
 	scans    int // joins that scanned it for want of its second order
@@ -112,7 +116,10 @@ func (e *evaluator) absorb(r *relation) {
 		if e.retraction != nil {
 			found = e.unseen(r, e.pathsThrough(r, found))
 		} else {
-			found = e.unseen(r, e.closeOver(r, found))
+			edges := found.Len()
+			if found = e.unseen(r, e.closeOver(r, found)); found.Len() > 2*edges {
+				r.blame = r.rules.Transitive
+			}
 		}
 	}
 	r.delta, r.unclosed = found, pairs.Set{}
@@ -173,7 +180,7 @@ func (e *evaluator) unseen(r *relation, set pairs.Set) pairs.Set {
 
 // keep adds a set, and merges sets of like size so that there are only logarithmically many.
 func (r *relation) keep(set pairs.Set, u universe) {
-	r.sets, r.size = append(r.sets, set), r.size+set.Len()
+	r.sets, r.size, r.compiledCurrent = append(r.sets, set), r.size+set.Len(), false
 	if r.key.Class != 0 {
 		r.noteMembers(set, u)
 	}

@@ -46,7 +46,7 @@ func overdelete(ctx context.Context, c *Closure, removed []store.Facts) (*evalua
 			e.halt(errRecompute)
 			return
 		}
-		e.retraction.remaining = e.compile()
+		e.retraction.remaining = e.compiler.Compile(e.extras)
 		e.fireOnEverything(slices.DeleteFunc(c.Program.Without(e.retraction.remaining), func(r *rules.Rule) bool {
 			fired := lost[r]
 			lost[r] = true
@@ -78,8 +78,7 @@ func (r *retraction) unsupported(predicate ontology.ID, set pairs.Set) pairs.Set
 	}
 	asserted := r.base.Support(predicate)
 	return set.Where(pairs.BySubject, func(p pairs.Pair) bool {
-		return !asserted.Has(p.Key(), p.Value()) || equality.Merged(p.Key()) || equality.Merged(p.Value()) ||
-			predicate == ontology.SameAsID && p.Key() == p.Value()
+		return !asserted.Has(p.Key(), p.Value()) || equality.Merged(p.Key()) || equality.Merged(p.Value())
 	})
 }
 
@@ -112,10 +111,9 @@ func (r *retraction) assertionsBehind(facts store.Facts) (asserted []store.Facts
 
 // split dissolves each set of equal terms that is among the owl:sameAs triples to delete.
 func (e *evaluator) split(candidates pairs.Set) {
-	equality := closure.NewEquality(e.base)
 	var reps []ontology.ID
 	for _, p := range candidates.In(candidates.Order()) {
-		if rep := p.Key(); rep == p.Value() && !e.retraction.split[rep] && equality.Merged(rep) {
+		if rep := p.Key(); rep == p.Value() && !e.retraction.split[rep] && e.equality.Merged(rep) {
 			e.retraction.split[rep], reps = true, append(reps, rep)
 			e.schemaChanged = e.schemaChanged || len(e.extras.User) > 0 || rep < ontology.FirstFreeID
 		}
@@ -123,6 +121,7 @@ func (e *evaluator) split(candidates pairs.Set) {
 	if len(reps) == 0 {
 		return
 	}
+	e.compiler.Forget()
 	for predicate, sets := range mentions(e.base, reps) {
 		e.post(predicate, pairs.UnionOf(sets), nil)
 	}

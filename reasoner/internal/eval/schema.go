@@ -27,6 +27,7 @@ func (t terms) Members(rep ontology.ID) []ontology.ID {
 	return members
 }
 
+// storedEquality returns a new reader, for use on any goroutine.
 func (e *evaluator) storedEquality() closure.Equality {
 	if e.base == nil {
 		return closure.Equality{}
@@ -35,25 +36,23 @@ func (e *evaluator) storedEquality() closure.Equality {
 }
 
 // schema is the evaluator as the compiler sees it: during a retraction, without what is being retracted.
-type schema struct {
-	terms
-	stored closure.Equality
-}
-
-func (e *evaluator) compile() *rules.Program {
-	return rules.Compile(schema{terms{e}, e.storedEquality()}, e.extras)
-}
+type schema struct{ terms }
 
 func (s schema) Facts(key rules.Key) pairs.Set {
 	r := s.e.relation(key)
-	if s.e.retraction != nil {
-		return s.e.contents(r).Minus(pairs.UnionOf(r.sets))
+	if !r.compiledCurrent {
+		r.compiled, r.compiledCurrent = s.e.contents(r), true
+		if s.e.retraction != nil {
+			r.compiled = r.compiled.Minus(pairs.UnionOf(r.sets))
+		}
 	}
-	return s.e.contents(r)
+	return r.compiled
 }
 
+func (s schema) AnyEqual() bool { return s.e.equality.Any() || s.e.merges.any() }
+
 func (s schema) Rep(id ontology.ID) ontology.ID {
-	rep := s.stored.Rep(id)
+	rep := s.e.equality.Rep(id)
 	if s.e.retraction != nil && s.e.retraction.split[rep] {
 		return id
 	}

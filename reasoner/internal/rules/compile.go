@@ -10,9 +10,12 @@ import (
 // Schema is a closure, over representatives, as the compiler reads it.
 type Schema interface {
 	Terms
+	// Facts returns the same Set for as long as the relation stays the same.
 	Facts(Key) pairs.Set
 	// Rep returns the representative of the terms that owl:sameAs merges with a term.
 	Rep(ontology.ID) ontology.ID
+	// AnyEqual reports whether Rep may change anything.
+	AnyEqual() bool
 	// Value is Rep, and for a literal the least one with the same value.
 	Value(ontology.ID) ontology.ID
 }
@@ -29,30 +32,83 @@ func (e Extras) Equal(other Extras) bool {
 	return e.IllTyped == other.IllTyped && slices.Equal(e.User, other.User)
 }
 
+// Compiler compiles a schema that changes as it is closed. It reads the lists
+// again only when they have changed.
+type Compiler struct {
+	Schema Schema
+
+	lists     []listRule
+	cells     map[ontology.ID]bool
+	listFacts map[Key]pairs.Set // what the lists were read from
+}
+
+type listRule struct {
+	*Rule
+	role role
+}
+
+// compiler makes one program.
 type compiler struct {
 	*Program
 	schema Schema
 	facts  map[Key]pairs.Set
 }
 
-// Compile specialises the rule table and the user's rules to a schema, which
+func (c *Compiler) readLists() {
+	for key, facts := range c.listFacts {
+		if c.Schema.Facts(key) != facts {
+			c.listFacts = nil
+		}
+	}
+	if c.listFacts != nil {
+		return
+	}
+	reader := compiler{schema: c.Schema, facts: map[Key]pairs.Set{}}
+	lists := newListReader(c.Schema, reader.match, c.Schema.Value)
+	c.lists = nil
+	lists.read(func(r role) bool { return r != implied }, func(role role, r *Rule) { c.lists = append(c.lists, listRule{r, role}) })
+	c.cells, c.listFacts = lists.cells, reader.facts
+}
+
+// Forget drops what was read, as is needed when terms have been merged or split.
+func (c *Compiler) Forget() { c.listFacts = nil }
+
+// Pending returns the subclass triples that the schema's lists give and it
+// lacks. Adding them before Compile saves compiling twice.
+func (c *Compiler) Pending() (predicate ontology.ID, triples pairs.Set) {
+	c.readLists()
+	var given []pairs.Pair
+	for _, r := range c.lists {
+		if len(r.Body) == 0 && r.Head[P] == subClassOf {
+			given = append(given, pairs.Of(ontology.ID(r.Head[S]), ontology.ID(r.Head[O])))
+		}
+	}
+	predicate = c.Schema.Rep(ontology.ID(subClassOf))
+	if predicate == ontology.TypeID || predicate == ontology.SameAsID {
+		return predicate, pairs.Set{} // neither is stored as it is offered
+	}
+	return predicate, pairs.NewSet(pairs.BySubject, pairs.Sort(given)).Minus(c.Schema.Facts(Key{Predicate: predicate}))
+}
+
+// Compile specialises the rule table and the user's rules to the schema, which
 // the program's own scm-* rules should have closed.
-func Compile(schema Schema, extras Extras) *Program {
-	c := compiler{Program: &Program{Extras: extras, reads: map[Key]bool{}}, schema: schema, facts: map[Key]pairs.Set{}}
-	c.noteReads()
-	c.compileTable()
-	lists := listReader{terms: schema, match: c.match, value: schema.Value, cells: map[ontology.ID]bool{}}
-	lists.read(func(r role) bool { return r != implied }, func(role role, r *Rule) { c.add(role, r) })
-	c.cells = lists.cells
+func (c *Compiler) Compile(extras Extras) *Program {
+	c.readLists()
+	one := compiler{Program: &Program{Extras: extras, reads: map[Key]bool{}, cells: c.cells}, schema: c.Schema, facts: map[Key]pairs.Set{}}
+	one.noteReads()
+	one.compileTable()
+	for _, r := range c.lists {
+		one.add(r.role, r.Rule)
+	}
 	for _, r := range extras.User {
-		c.add(compiled, r)
+		one.add(compiled, r)
 	}
-	c.addDemanded()
+	one.addDemanded()
 	if extras.IllTyped {
-		c.add(compiled, illTypedRule())
+		one.add(compiled, illTypedRule())
 	}
-	c.index()
-	return c.Program
+	one.index()
+	return one.Program
 }
 
 // noteReads records the relations that make up the schema.
@@ -163,7 +219,7 @@ func (c *compiler) add(role role, r *Rule) {
 		r.Body = r.Body[1:]
 	}
 	stale := func(a Atom) bool { return a != a.substitute(c.rep) }
-	if stale(r.Head) || slices.ContainsFunc(r.Body, stale) {
+	if c.schema.AnyEqual() && (stale(r.Head) || slices.ContainsFunc(r.Body, stale)) {
 		r = r.substitute(c.rep)
 	}
 	if key := r.Head.Key(); (r.Kind == Transitive || r.Kind == Symmetric) && (key == AllTypes || key == SameAs) {
@@ -178,7 +234,7 @@ func (c *compiler) add(role role, r *Rule) {
 // addDemanded adds the rules that hold of every term or literal, eq-ref and
 // dt-type2, but only as far as another rule reads what they conclude.
 func (c *compiler) addDemanded() {
-	datatypes := map[Key][]ontology.ID{}
+	readsSameAs, datatypes := false, map[Key][]ontology.ID{}
 	for _, id := range Datatypes() {
 		key := typed(Var(0), Node(c.schema.Rep(id))).Key()
 		datatypes[key] = append(datatypes[key], id)
@@ -189,7 +245,7 @@ func (c *compiler) addDemanded() {
 		}
 		for _, atom := range r.Body {
 			key := atom.Key()
-			c.Reflexive = c.Reflexive || key == SameAs || key == Key{}
+			readsSameAs = readsSameAs || key == SameAs || key == Key{}
 			if key.Class == 0 || key.Class >= ontology.FirstInternalID {
 				continue
 			}
@@ -203,7 +259,7 @@ func (c *compiler) addDemanded() {
 		}
 	}
 	for _, t := range templates() {
-		if t.role == reflexive && c.Reflexive {
+		if t.role == reflexive && readsSameAs {
 			c.Rules = append(c.Rules, t.rules...)
 		}
 	}
@@ -222,7 +278,6 @@ func Generic(terms Terms, match Matcher, value func(ontology.ID) ontology.ID, us
 			}
 		}
 	}
-	lists := listReader{terms: terms, match: match, value: value, cells: map[ontology.ID]bool{}}
-	lists.read(func(role) bool { return true }, func(_ role, r *Rule) { all = append(all, r) })
+	newListReader(terms, match, value).read(func(role) bool { return true }, func(_ role, r *Rule) { all = append(all, r) })
 	return all
 }

@@ -163,7 +163,26 @@ type listReader struct {
 	terms Terms
 	match Matcher
 	value func(ontology.ID) ontology.ID
-	cells map[ontology.ID]bool // every cell that was visited
+	// cells has every cell that was visited; true while it is on the path being read.
+	cells    map[ontology.ID]bool
+	readings map[ontology.ID][]reading
+	objects  []ontology.ID // a stack
+	collect  func(ontology.IDTriple) bool
+}
+
+// reading is one way to read a list: its members, and its rdf:first and rdf:rest triples.
+type reading struct {
+	members []Node
+	cells   []Atom
+}
+
+func newListReader(terms Terms, match Matcher, value func(ontology.ID) ontology.ID) *listReader {
+	l := &listReader{terms: terms, match: match, value: value, cells: map[ontology.ID]bool{}, readings: map[ontology.ID][]reading{}}
+	l.collect = func(t ontology.IDTriple) bool {
+		l.objects = append(l.objects, t.O)
+		return true
+	}
+	return l
 }
 
 // read passes on the rules of each row that wanted accepts.
@@ -174,51 +193,55 @@ func (l *listReader) read(wanted func(role) bool, emit func(role, *Rule)) {
 		}
 		pattern, bindings := listPatterns()[i], make([]ontology.ID, 2)
 		pattern.Solve(l.terms, l.match, -1, bindings, func() bool {
-			axioms := substituteAll(pattern.Atoms, bound(bindings))
-			l.walk(bindings[1], func(members []Node, cells []Atom) {
-				axioms := slices.Concat(axioms, cells)
-				for _, r := range row.rules(row.name, listAxiom{Node(bindings[0]), members, l.value}) {
+			for _, list := range l.walk(bindings[1]) {
+				axioms := slices.Concat(substituteAll(pattern.Atoms, bound(bindings)), list.cells)
+				for _, r := range row.rules(row.name, listAxiom{Node(bindings[0]), list.members, l.value}) {
 					r.Name, r.Axioms = row.name, axioms
 					emit(row.role, r)
 				}
-			})
+			}
 			return true
 		})
 	}
 }
 
-// walk calls found for each way to read a list that is not empty, with its rdf:first and rdf:rest triples.
-func (l *listReader) walk(head ontology.ID, found func(members []Node, cells []Atom)) {
-	var members []Node
-	var cells []Atom
-	onPath := map[ontology.ID]bool{}
-	readings := 0
-	var visit func(cell ontology.ID) bool
-	visit = func(cell ontology.ID) bool {
+// walk returns the ways to read a list that is not empty.
+func (l *listReader) walk(head ontology.ID) []reading {
+	found, known := l.readings[head]
+	if known {
+		return found
+	}
+	path := reading{make([]Node, 0, 8), make([]Atom, 0, 16)}
+	ends := 0
+	var visit func(cell ontology.ID)
+	visit = func(cell ontology.ID) {
+		if Node(cell) == null && len(path.members) > 0 {
+			found = append(found, reading{slices.Clone(path.members), slices.Clone(path.cells)})
+		}
+		if Node(cell) == null || l.cells[cell] {
+			ends++
+			return
+		}
 		l.cells[cell] = true
-		if Node(cell) == null && len(members) > 0 {
-			found(members, cells)
+		start := len(l.objects)
+		l.match(-1, ontology.IDTriple{S: cell, P: ontology.ID(rdfFirst)}, l.collect)
+		middle := len(l.objects)
+		l.match(-1, ontology.IDTriple{S: cell, P: ontology.ID(rdfRest)}, l.collect)
+		firsts, rests := l.objects[start:middle], l.objects[middle:]
+		if len(firsts)*len(rests) == 0 {
+			ends++
 		}
-		ended := true
-		if Node(cell) != null && !onPath[cell] {
-			onPath[cell] = true
-			l.match(-1, ontology.IDTriple{S: cell, P: ontology.ID(rdfFirst)}, func(first ontology.IDTriple) bool {
-				return l.match(-1, ontology.IDTriple{S: cell, P: ontology.ID(rdfRest)}, func(rest ontology.IDTriple) bool {
-					members = append(members, Node(first.O))
-					cells = append(cells, Atom{Node(cell), rdfFirst, Node(first.O)}, Atom{Node(cell), rdfRest, Node(rest.O)})
-					more := visit(rest.O)
-					members, cells, ended = members[:len(members)-1], cells[:len(cells)-2], false
-					return more
-				})
-			})
-			delete(onPath, cell)
+		for i := 0; i < len(firsts)*len(rests) && ends < maxReadings; i++ {
+			first, rest, before := Node(firsts[i/len(rests)]), rests[i%len(rests)], path
+			path = reading{append(path.members, first), append(path.cells, Atom{Node(cell), rdfFirst, first}, Atom{Node(cell), rdfRest, Node(rest)})}
+			visit(rest)
+			path = reading{path.members[:len(before.members)], path.cells[:len(before.cells)]}
 		}
-		if ended {
-			readings++
-		}
-		return readings < maxReadings
+		l.objects, l.cells[cell] = l.objects[:start], false
 	}
 	visit(head)
+	l.readings[head] = found
+	return found
 }
 
 // bound replaces the variables that have a binding.

@@ -14,8 +14,6 @@ import (
 type Program struct {
 	Rules  []*Rule
 	Extras Extras
-	// Reflexive says that x owl:sameAs x is stored, because a rule reads it.
-	Reflexive bool
 	// DerivesSchema says that instance data can add to the schema.
 	DerivesSchema bool
 
@@ -80,7 +78,10 @@ func (p *Program) DependsOn(key Key, triples pairs.Set) bool {
 	if predicate := Node(key.Predicate); predicate != rdfFirst && predicate != rdfRest {
 		return true
 	}
-	return slices.ContainsFunc(triples.In(pairs.BySubject), func(cell pairs.Pair) bool { return p.cells[cell.Key()] })
+	return slices.ContainsFunc(triples.In(pairs.BySubject), func(cell pairs.Pair) bool {
+		_, visited := p.cells[cell.Key()]
+		return visited
+	})
 }
 
 // Without returns the rules that the other program lacks.
@@ -100,7 +101,7 @@ func (p *Program) Without(other *Program) (missing []*Rule) {
 }
 
 func (p *Program) index() {
-	p.relations = make(map[Key]*Relation, len(p.Rules))
+	p.relations = make(map[Key]*Relation, len(p.Rules)/2)
 	var nodes []*Relation
 	relation := func(key Key) *Relation {
 		r := p.relations[key]
@@ -115,8 +116,11 @@ func (p *Program) index() {
 	}
 	var feeds []pairs.Pair // (head, body)
 	for _, r := range p.Rules {
+		if len(r.Body) == 0 {
+			continue
+		}
 		head, closesSchema := relation(r.Head.Key()), r.Kind != User && strings.HasPrefix(r.Name, "scm-")
-		if !closesSchema && len(r.Body) > 0 && r.Kind != Transitive {
+		if !closesSchema && r.Kind != Transitive {
 			key := r.Head.Key()
 			p.DerivesSchema = p.DerivesSchema || p.reads[key] || key == AllTypes || key == Key{}
 		}
