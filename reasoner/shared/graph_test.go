@@ -27,7 +27,7 @@ const (
 	// endless counts for far longer than any test over a graph from fill.
 	endless = `SELECT (COUNT(*) AS ?n) { ?a ?p ?x . ?b ?p ?y . ?c ?p ?z FILTER(STRLEN(CONCAT(?x, ?y, ?z)) < 0) }`
 	// insertFresh adds another triple each time that it is applied.
-	insertFresh = `INSERT { ?id <http://example.org/p> 1 } { BIND(UUID() AS ?id) }`
+	insertFresh = `INSERT { ?id <http://example.org/p> 1 } WHERE { BIND(UUID() AS ?id) }`
 	// manyRows is more than the socket's buffers hold.
 	manyRows = 20000
 )

@@ -91,19 +91,26 @@ func learnLessons(change *record.Change, l loop.Loop, it loop.Iteration) {
 
 // Those that more loops had to learn come first, then the newest.
 const lessonsQuery = `
-SELECT ?id ?advice ?missing {
+SELECT ?id ?advice ?missing ?home {
   { ?id gyre:appliesIn ?namespace } UNION { ?id gyre:appliesIn gyre:Everywhere }
   ?id a gyre:Lesson ; gyre:advice ?advice .
   FILTER NOT EXISTS { ?id gyre:expiredAt ?expired }
   OPTIONAL { ?id gyre:missingSymbol ?missing }
+  OPTIONAL { ?id gyre:inNamespace ?home }
   OPTIONAL { ?id gyre:learnedBy ?loop }
   OPTIONAL { ?id gyre:learnedAt ?at }
 }
-GROUP BY ?id ?advice ?missing
+GROUP BY ?id ?advice ?missing ?home
 ORDER BY DESC(COUNT(DISTINCT ?loop)) DESC(MAX(?at)) ?advice`
 
-func lessonsFor(ctx context.Context, graph record.Graph, workspace string) ([]lesson, error) {
-	lessons, err := record.Select[lesson](ctx, graph, record.Closure(lessonsQuery, record.Bindings{"namespace": namespaceOf(workspace).ID}))
+// recalled is a row of lessonsQuery.
+type recalled struct {
+	ID, Home        ontology.Term
+	Advice, Missing string
+}
+
+func lessonsFor(ctx context.Context, graph record.Graph, workspace string) ([]recalled, error) {
+	lessons, err := record.Select[recalled](ctx, graph, record.Closure(lessonsQuery, record.Bindings{"namespace": namespaceOf(workspace).ID}))
 	return lessons[:min(len(lessons), maxLessons)], err
 }
 
@@ -118,7 +125,7 @@ func Lessons(ctx context.Context, graph record.Graph, workspace string) ([]strin
 }
 
 // recallLessons leaves out a lesson whose symbol the loop's working tree has by
-// now. It expires only once the user's has it too: the loop may yet be rejected.
+// now. It expires only once the workspace that taught it has it too: the loop may yet be rejected.
 func (m *Memory) recallLessons(ctx context.Context, upkeep *record.Change, current loop.Loop) ([]string, error) {
 	lessons, err := lessonsFor(ctx, m.graph, current.Workspace)
 	if err != nil {
@@ -139,7 +146,7 @@ func (m *Memory) recallLessons(ctx context.Context, upkeep *record.Change, curre
 	var advice []string
 	for _, l := range lessons {
 		switch {
-		case slices.Contains(forGood, l.Missing):
+		case slices.Contains(forGood, l.Missing) && l.Home == namespaceOf(current.Workspace).ID:
 			upkeep.Link(l.ID, "expiredAt", ontology.DateTime(time.Now()))
 		case !slices.Contains(here, l.Missing) && !slices.Contains(advice, l.Advice):
 			advice = append(advice, l.Advice)

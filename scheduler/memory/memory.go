@@ -10,7 +10,6 @@ package memory
 import (
 	"context"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -18,11 +17,8 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/record"
 )
 
-const (
-	// maxFailures bounds those of one iteration that anything is learned or recalled for.
-	maxFailures = 5
-	maxDeadEnds = 8 // of other loops, in one prompt
-)
+// maxFailures bounds those of one iteration that anything is learned or recalled for.
+const maxFailures = 5
 
 // Options configure a Memory.
 type Options struct {
@@ -66,7 +62,11 @@ func namespaceOf(workspace string) namespace {
 func (m *Memory) Learn(ctx context.Context, l loop.Loop, it loop.Iteration) (record.Change, error) {
 	var change record.Change
 	learnLessons(&change, l, it)
-	return change, m.learnInstincts(ctx, &change, l, it)
+	if err := m.learnTrackRecords(ctx, &change, l, it); err != nil {
+		return change, err
+	}
+	err := m.learnInstincts(ctx, &change, l, it)
+	return change, err
 }
 
 // Recall gathers what bears on a loop's next iteration. Its facts expire
@@ -88,29 +88,6 @@ func (m *Memory) Recall(ctx context.Context, l loop.Loop, target string) (r loop
 	}
 	r.Conventions, err = m.recallConventions(ctx, &r.Facts, l.Workspace)
 	return r, err
-}
-
-// recallDeadEnds gives those that other loops in the workspace met on the failures that this one has now.
-func (m *Memory) recallDeadEnds(ctx context.Context, l loop.Loop) ([]string, error) {
-	var ends []string
-	for _, failure := range standing(l) {
-		found, err := record.Select[string](ctx, m.graph, record.Closure(`
-			SELECT ?summary {
-			  ?iteration gyre:failedWith ?failure ; gyre:endedIn/gyre:summary ?summary ; gyre:started ?at .
-			  ?other gyre:hasIteration ?iteration ; gyre:workspace ?workspace .
-			  FILTER(?other != ?loop)
-			} ORDER BY DESC(?at)`,
-			record.Bindings{"failure": failure.ID, "workspace": ontology.String(l.Workspace), "loop": l.ID.Term()}))
-		if err != nil {
-			return nil, err
-		}
-		for _, end := range found {
-			if len(ends) < maxDeadEnds && !slices.Contains(ends, end) {
-				ends = append(ends, end)
-			}
-		}
-	}
-	return ends, nil
 }
 
 // standing returns the first few failures that a loop's next iteration starts from.

@@ -28,24 +28,6 @@ type skillNode struct {
 
 func nodeOf(name string) skillNode { return skillNode{record.Mint("skill", name), name} }
 
-// score is how often a skill has helped in a workspace, smoothed so that an untried one scores 0.5.
-func (m *Memory) score(ctx context.Context, workspace, skill string) (float64, error) {
-	uses, err := record.Select[struct{ Progress, Achieved bool }](ctx, m.graph, record.System(`
-		SELECT ?progress ?achieved {
-		  ?iteration gyre:usedSkill ?skill ; gyre:ended ?ended .
-		  ?loop gyre:hasIteration ?iteration ; gyre:workspace ?workspace .
-		  OPTIONAL { ?iteration gyre:madeProgress ?progress }
-		  OPTIONAL { ?iteration gyre:achieved ?achieved }
-		}`, record.Bindings{"skill": nodeOf(skill).ID, "workspace": ontology.String(workspace)}))
-	helped := 0
-	for _, use := range uses {
-		if use.Progress || use.Achieved {
-			helped++
-		}
-	}
-	return float64(helped+1) / float64(len(uses)+2), err
-}
-
 // selectSkill picks the skill whose fit, weighed by its score here, is the best. A skill loop has its own.
 func (m *Memory) selectSkill(ctx context.Context, facts *record.Change, l loop.Loop, target string) ([]loop.Skill, error) {
 	for _, own := range l.Skills {

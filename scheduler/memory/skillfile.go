@@ -43,24 +43,29 @@ type metadata struct {
 	Workspace     string `yaml:"workspace,omitempty"`
 }
 
-// UnmarshalYAML takes keys with hyphens too, since the format's own are spelled
-// that way, and a list of forbidden paths that was passed over would protect nothing.
+// UnmarshalYAML takes keys with hyphens too.
 func (m *metadata) UnmarshalYAML(node *yaml.Node) error {
 	type plain metadata
-	return underscoreKeys(node).Decode((*plain)(m))
+	return decodeKeys(node, (*plain)(m))
 }
 
 // UnmarshalYAML takes keys with hyphens too.
 func (f *frontMatter) UnmarshalYAML(node *yaml.Node) error {
 	type plain frontMatter
-	return underscoreKeys(node).Decode((*plain)(f))
+	return decodeKeys(node, (*plain)(f))
 }
 
-func underscoreKeys(node *yaml.Node) *yaml.Node {
+// decodeKeys lets keys have hyphens, as the format's own do. Unknown keys belong to
+// other tools, but forbidden paths under one would silently protect nothing.
+func decodeKeys(node *yaml.Node, into any) error {
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
-		node.Content[i].Value = strings.ReplaceAll(node.Content[i].Value, "-", "_")
+		key := node.Content[i]
+		key.Value = strings.ReplaceAll(key.Value, "-", "_")
+		if name := strings.ToLower(key.Value); key.Value != "forbidden_paths" && (strings.HasPrefix(name, "forbid") || strings.HasPrefix(name, "protect")) {
+			return fmt.Errorf("line %d: %s would protect nothing; the key is forbidden_paths", key.Line, key.Value)
+		}
 	}
-	return node
+	return node.Decode(into)
 }
 
 // list is a YAML sequence or, as metadata values have to be, a string with commas or line breaks between the items.
@@ -147,8 +152,7 @@ func readSkillFile(path string) (Skill, []string, error) {
 	}
 	var f frontMatter
 	if err := yaml.Unmarshal([]byte(front), &f); err != nil {
-		return Skill{}, nil, invalidSkill(path, "the skill's front matter cannot be read: %w", err).
-			WithFix("put quotes around a value that holds a colon or begins with *")
+		return Skill{}, nil, invalidSkill(path, "the skill's front matter, which is YAML, cannot be read: %w", err)
 	}
 	skill := Skill{
 		Name: f.Name, Description: strings.TrimSpace(f.Description), Path: path, Instructions: strings.TrimSpace(body),

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/memory"
@@ -180,14 +181,16 @@ func (e *Engine) step(ctx context.Context, ref Ref, do work) (Result, error) {
 		return Result{}, err
 	}
 	var notes []string
-	if l.Stage != Return {
-		l, err = e.controller.Step(ctx, l.ID, stepper(e.graph, nil, func(ctx context.Context, t *turn) (loop.Advance, error) {
-			defer func() { notes = t.notes }()
-			return do(ctx, t)
-		}))
-		if err != nil {
-			return Result{}, err
-		}
+	noting := stepper(e.graph, nil, func(ctx context.Context, t *turn) (loop.Advance, error) {
+		defer func() { notes = t.notes }()
+		return do(ctx, t)
+	})
+	// A precondition fails only when another loop has just taken the vault's next place.
+	for pending := l.Stage != Return && l.Decision == nil; pending; pending = errors.Is(err, reasoner.ErrPrecondition) {
+		l, err = e.controller.Step(ctx, l.ID, noting)
+	}
+	if err != nil {
+		return Result{}, err
 	}
 	q, err := load(ctx, e.graph, l.ID)
 	if err != nil {
