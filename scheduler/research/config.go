@@ -1,6 +1,8 @@
 package research
 
 import (
+	"path/filepath"
+
 	"github.com/gyre-rdf/gyre/ontology/fault"
 )
 
@@ -13,7 +15,7 @@ type Config struct {
 	MaxTopics int `toml:"max_topics" env:"KG_LOOP_TOPICS"`
 	// MaxDepth caps a chain of topics of which each was spawned from the one before.
 	MaxDepth int `toml:"max_depth"`
-	// Corpus lists the files and directories that the breadth stage keeps ingested.
+	// Corpus lists, by absolute path, the files and directories that the breadth stage keeps ingested.
 	Corpus []string `toml:"corpus"`
 	// Worker, if set, names the worker that Compile asks for a document's main claims.
 	Worker string `toml:"worker"`
@@ -75,6 +77,11 @@ func (c Config) Validate() error {
 	} {
 		if _, err := limitOr(limit.name, &limit.value, 0); err != nil {
 			return err
+		}
+	}
+	for _, path := range c.Corpus {
+		if !filepath.IsAbs(path) {
+			return fault.New(fault.Input, "invalid_corpus", "research.corpus has %q, which depends on where gyre is started", path).WithFix("give an absolute path")
 		}
 	}
 	if c.Papers.PerQuery > maxPerQuery {

@@ -37,6 +37,7 @@ func New(options Options) *Engine {
 	defaults := DefaultConfig()
 	e.config.MaxTopics = cmp.Or(e.config.MaxTopics, defaults.MaxTopics)
 	e.config.MaxDepth = cmp.Or(e.config.MaxDepth, defaults.MaxDepth)
+	e.config.Papers.PerQuery = cmp.Or(e.config.Papers.PerQuery, defaults.Papers.PerQuery)
 	e.corpus = corpus.New(e.graph, options.Dir, e.loops.Install)
 
 	settings, cache := e.config.Papers, filepath.Join(e.corpus.CacheDir(), "papers")

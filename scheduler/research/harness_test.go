@@ -31,10 +31,12 @@ type bench struct {
 }
 
 func newBench(t testing.TB, configure ...func(*bench, *research.Config)) *bench {
-	t.Helper()
-	root := must(filepath.EvalSymlinks(t.TempDir()))
+	return openBench(t, must(filepath.EvalSymlinks(t.TempDir())), configure...)
+}
+
+func openBench(t testing.TB, root string, configure ...func(*bench, *research.Config)) *bench {
 	b := &bench{t: t, data: filepath.Join(root, "data"), docs: filepath.Join(root, "docs"), scratch: root}
-	b.ok(os.Mkdir(b.docs, 0o700))
+	b.ok(os.MkdirAll(b.docs, 0o700))
 	graph := must(reasoner.Open(b.data, reasoner.Options{}))
 	t.Cleanup(func() { b.ok(graph.Close()) })
 	b.graph = graph

@@ -96,7 +96,7 @@ func (e *Engine) review(ctx context.Context, turn loop.Turn) (loop.Advance, erro
 func (e *Engine) settle(ctx context.Context, q inquiry) (completed bool, err error) {
 	lacking := q.Status == loop.Waiting && q.WaitingOn == loop.WaitSources
 	switch {
-	case q.Status == loop.Waiting && !lacking, lacking && !q.answered(), q.Proposed && !lacking && q.answered():
+	case q.Status == loop.Waiting && !lacking, lacking && !q.answered() && q.Outcome != ReasonSourceUnavailable, q.Proposed && !lacking && q.answered():
 		return false, nil
 	case q.Proposed:
 		_, err = e.loops.Step(ctx, q.ID, e.review)

@@ -163,7 +163,7 @@ func (f *file) version(content []byte) string {
 func (f *file) parse(ctx context.Context, content []byte, analyzer *words.Analyzer) (*source, error) {
 	s := &source{
 		id: f.id, version: f.version(content), domain: f.domain, analyzer: analyzer,
-		location: strings.ToValidUTF8(printable(f.path), "?"), label: words.Line(f.domain.label(f.path), maxTitle),
+		location: printable(f.path), label: words.Line(f.domain.label(f.path), maxTitle),
 	}
 	if f.format.extract != nil {
 		var err error

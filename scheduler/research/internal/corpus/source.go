@@ -138,8 +138,8 @@ func (s *source) finish(class string, root ontology.Term) {
 	s.link(s.id, "ingestedFrom", root)
 	s.link(s.id, "inDomain", s.domain.id)
 	s.classify(s.domain.id, "Domain")
-	s.name(s.domain.id, s.domain.name)
-	s.say(s.domain.id, "location", s.domain.dir)
+	s.name(s.domain.id, words.Line(s.domain.name, maxTitle))
+	s.say(s.domain.id, "location", printable(s.domain.dir))
 	if s.domain.outer != nil {
 		s.link(s.domain.id, "partOfProject", s.domain.outer.id)
 	}
@@ -165,7 +165,7 @@ func (s *source) routine() bool {
 		slices.Contains([]string{"security", "contributing", "conduct", "agents", "maintainers", "governance", "changelog", "changes", "releasing"}, name)
 }
 
-// printable drops the control characters that could drive a terminal.
+// printable drops the control characters that could drive a terminal, and replaces bytes that are not UTF-8.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r < ' ' && r != '\n' && r != '\t' && r != '\f' || r >= 0x7F && r <= 0x9F {

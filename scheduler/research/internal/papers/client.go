@@ -7,13 +7,14 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"golang.org/x/time/rate"
+	"github.com/gofrs/flock"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/scheduler/record"
@@ -50,8 +51,7 @@ type Service struct {
 	// transient reports whether a request that got this status is worth making again.
 	transient func(status int) bool
 
-	mu      sync.Mutex
-	limiter *rate.Limiter
+	mu sync.Mutex
 }
 
 type cached struct {
@@ -93,14 +93,11 @@ func (e *statusError) Error() string {
 // fetch gets one page and decodes it. It tries again after a transient status, a
 // broken connection, and any error of decode's that is not backoff.Permanent.
 func (s *Service) fetch(ctx context.Context, parameters url.Values, decode func([]byte) error) error {
-	if s.limiter == nil {
-		s.limiter = rate.NewLimiter(rate.Every(s.Interval), 1)
-	}
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval, pauses.Multiplier = s.Interval, 2
 	var last error
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		if err := s.limiter.Wait(ctx); err != nil {
+		if err := s.awaitTurn(ctx); err != nil {
 			return struct{}{}, backoff.Permanent(err)
 		}
 		body, wait, err := s.get(ctx, parameters)
@@ -121,6 +118,28 @@ func (s *Service) fetch(ctx context.Context, parameters url.Values, decode func(
 		return last
 	}
 	return err
+}
+
+// awaitTurn spaces out the requests of all processes that share the cache. The time of the last is that of a locked file.
+func (s *Service) awaitTurn(ctx context.Context) error {
+	path := filepath.Join(s.cacheDir, "turns", s.Name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	_, neverAsked := os.Stat(path)
+	lock := flock.New(path)
+	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if last, err := os.Stat(path); err == nil && neverAsked == nil {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(min(s.Interval, s.Interval-time.Since(last.ModTime()))):
+		}
+	}
+	return os.Chtimes(path, time.Time{}, time.Now())
 }
 
 // get makes one request. Its errors never hold the URL, which may hold a key.

@@ -135,12 +135,13 @@ func TestUnavailableIsNotNothingFound(t *testing.T) {
 
 func TestARequestWaitsForItsTurn(t *testing.T) {
 	server := serve(t, feed(0))
-	service := Arxiv(server.URL, t.TempDir())
-	service.Interval = time.Hour
-	if _, err := service.Search(t.Context(), "quorum", 10); err != nil {
+	cache := t.TempDir()
+	if _, err := Arxiv(server.URL, cache).Search(t.Context(), "quorum", 10); err != nil {
 		t.Fatal(err)
 	}
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	service := Arxiv(server.URL, cache) // as in another process
+	service.Interval = time.Hour
+	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	if _, err := service.Search(ctx, "lease", 10); err == nil || len(server.requests) != 1 {
 		t.Errorf("a second request within the interval: %v after %d requests", err, len(server.requests))

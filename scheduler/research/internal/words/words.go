@@ -240,7 +240,7 @@ func endsSentence(text string) bool {
 
 // Line returns text as one line of at most limit characters, with no control characters.
 func Line(text string, limit int) string {
-	line := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	line := strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, "?"), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 	if utf8.RuneCountInString(line) <= limit {
 		return line
 	}
