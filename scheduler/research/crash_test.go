@@ -32,7 +32,8 @@ func TestAKilledIngestionLeavesSearchInLineWithTheGraph(t *testing.T) {
 		if err := victim.Start(); err != nil {
 			t.Fatal(err)
 		}
-		started := progress.Scan() && progress.Scan() && progress.Text() == "ingested"
+		progress.Scan()
+		started := progress.Scan() && progress.Text() == "ingested"
 		time.Sleep(time.Duration(round*round) * time.Millisecond) // moves the kill about within an ingestion
 		_ = victim.Process.Kill()
 		if _ = victim.Wait(); !started {

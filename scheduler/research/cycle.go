@@ -24,11 +24,8 @@ type cycleRecord struct {
 	Executed []loop.ID     `rdf:"executedLoop"`
 }
 
-// The system graph notes the state in which a cycle last found nothing to do.
-const (
-	cycles  ontology.Term = "<urn:gyre:cycles>"
-	quietAt               = "quietAt"
-)
+// cycles is the node that has, as gyre:quietAt, the state in which a cycle last left nothing to do.
+const cycles ontology.Term = "<urn:gyre:cycles>"
 
 // cycle is one run of the stages.
 type cycle struct {
@@ -84,10 +81,10 @@ func (e *Engine) Cycle(ctx context.Context, request CycleRequest) (CycleResult, 
 			return CycleResult{}, ctx.Err()
 		}
 	}
-	change := record.Change{Delete: []ontology.Triple{{S: cycles, P: record.Vocab(quietAt)}}}
+	change := record.Change{Delete: []ontology.Triple{{S: cycles, P: record.Vocab("quietAt")}}}
 	if change.Add(c.cycleRecord); !c.unsettled {
 		// If anything but this record is committed, by a stage or by anyone, the count will be another.
-		change.Link(cycles, quietAt, c.state(c.commits+1))
+		change.Link(cycles, "quietAt", c.state(c.commits+1))
 	}
 	if err := record.Commit(ctx, e.graph, change); err != nil {
 		return CycleResult{}, err
