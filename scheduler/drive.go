@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/scheduler/internal/lease"
 	"github.com/gyre-rdf/gyre/scheduler/internal/machine"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
@@ -79,7 +80,7 @@ func (s *Scheduler) drive(ctx context.Context, id loop.ID, options driving) (loo
 
 	effect, err := h.apply(ctx, machine.Start{})
 	for effect != nil && err == nil {
-		effect, err = h.advance(watched, *effect)
+		effect, err = h.advanceUntilSettled(watched, *effect)
 	}
 	if err == nil {
 		err = h.tidy(ctx)
@@ -99,6 +100,22 @@ func (h *holder) occupy(ctx context.Context, patience time.Duration) (leave func
 			WithFix("wait for it, or use the autonomy branch")
 	}
 	return leave, err
+}
+
+// maxRaces bounds the attempts at a step whose facts have preconditions of their own.
+const maxRaces = 2 * maxSwarm
+
+// advanceUntilSettled works a research or reality step out again if what it had read has changed by the time of its commit.
+// A step that called the worker is not repeated, since that would be paid for twice.
+func (h *holder) advanceUntilSettled(ctx context.Context, effect machine.Effect) (next *machine.Effect, err error) {
+	for range maxRaces {
+		calls := h.Loop.WorkerCalls
+		next, err = h.advance(ctx, effect)
+		if h.Loop.Kind.Edits() || h.Loop.WorkerCalls != calls || !errors.Is(err, reasoner.ErrPrecondition) {
+			break
+		}
+	}
+	return next, err
 }
 
 // advance performs one effect and commits what came of it.

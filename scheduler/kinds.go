@@ -76,6 +76,15 @@ func replyOf(name string, call step.CallResult) (loop.Reply, error) {
 // Step performs one given step of a research or reality loop, with no worker, under
 // the loop's lease and bounds. If the stepper fails, nothing is recorded and its error is returned as it is.
 func (s *Scheduler) Step(ctx context.Context, id loop.ID, stepper loop.Stepper) (loop.Loop, error) {
+	return s.stepOutside(ctx, id, stepper, machine.Start{Outside: true})
+}
+
+// Conclude is Step for a step that only winds a loop up, so a loop that a limit has stopped may take it too.
+func (s *Scheduler) Conclude(ctx context.Context, id loop.ID, stepper loop.Stepper) (loop.Loop, error) {
+	return s.stepOutside(ctx, id, stepper, machine.Start{Outside: true, Concluding: true})
+}
+
+func (s *Scheduler) stepOutside(ctx context.Context, id loop.ID, stepper loop.Stepper, start machine.Start) (loop.Loop, error) {
 	h, err := s.holdBriefly(ctx, string(id))
 	if err != nil {
 		return loop.Loop{}, err
@@ -92,7 +101,6 @@ func (s *Scheduler) Step(ctx context.Context, id loop.ID, stepper loop.Stepper) 
 	if err != nil {
 		return h.Loop, err
 	}
-	start := machine.Start{Outside: true}
 	effect := machine.Next(h.State, start, world).Effect
 	if effect == nil {
 		if _, err := h.apply(ctx, start); err != nil {

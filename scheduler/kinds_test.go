@@ -92,3 +92,31 @@ func TestOnlyAPersonEndsALoopThatWaitsOnOne(t *testing.T) {
 	_, err = r.Step(t.Context(), id, countTo(1))
 	is(t, "a step afterwards", err, scheduler.ErrStatus)
 }
+
+func TestAStoppedLoopCanStillBeConcluded(t *testing.T) {
+	r := newRig(t, nil, nil)
+	r.Register(loop.KindReality, countTo(9))
+	id := r.study(request{Objective: "look", Kind: loop.KindReality, Settings: settings{Limits: limits{MaxIters: new(1)}}})
+	r.drive(id, loop.ReasonMaxIters)
+	_, err := r.Step(t.Context(), id, countTo(1))
+	is(t, "a step past the limit", err, scheduler.ErrStatus)
+	is(t, "stop", r.Stop(), nil)
+	_, err = r.Conclude(t.Context(), id, countTo(1))
+	is(t, "concluding under the hard stop", err, scheduler.ErrStatus)
+	is(t, "clear", r.ClearStop(), nil)
+	same(t, "concluded", must(r.Conclude(t.Context(), id, countTo(1))).Status, loop.Completed)
+}
+
+func TestAStepThatLosesARaceIsWorkedOutAgain(t *testing.T) {
+	r := newRig(t, nil, nil)
+	attempts := 0
+	r.Register(loop.KindResearch, func(_ context.Context, turn loop.Turn) (loop.Advance, error) {
+		advance := loop.Advance{Status: loop.Completed, Reason: loop.ReasonGoalMet}
+		if attempts++; attempts < 3 {
+			advance.Facts.Forbid = []ontology.Triple{{S: turn.Loop.ID.Term()}}
+		}
+		return advance, nil
+	})
+	r.drive(r.study(request{Objective: "race"}), loop.ReasonGoalMet)
+	same(t, "attempts", attempts, 3)
+}

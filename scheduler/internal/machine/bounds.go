@@ -33,7 +33,7 @@ func (m *machine) barred() bool {
 			fmt.Sprintf("the autonomy %s is above the configured ceiling, %s", l.Autonomy, m.w.Ceiling))
 		return true
 	}
-	if m.early() {
+	if !m.concluding && m.early() {
 		return true
 	}
 	if len(m.w.Unmet) > 0 {

@@ -17,9 +17,12 @@ type Event interface{ apply(*machine) }
 type Start struct {
 	// Outside marks a single step by an outside agent, who may address a loop that waits on a person.
 	Outside bool
+	// Concluding marks a step that only winds the loop up, which no limit bars.
+	Concluding bool
 }
 
 func (e Start) apply(m *machine) {
+	m.concluding = e.Concluding
 	m.recover()
 	switch l := m.l; {
 	case l.Status.Final(), l.Decision != nil:

@@ -92,6 +92,8 @@ type machine struct {
 	w  World
 	l  *loop.Loop
 	it *loop.Iteration
+
+	concluding bool
 }
 
 // proceed starts the loop's next step, unless something bars it.
@@ -125,7 +127,7 @@ func (s State) Number() int {
 // between reports whether the loop's next step would begin an iteration.
 func (m *machine) between() bool {
 	if !m.l.Kind.Edits() {
-		return !m.l.Closing
+		return !m.l.Closing && !m.concluding
 	}
 	if m.l.Stage == loop.StagePrepare {
 		return m.l.Worker == ""
