@@ -1,0 +1,105 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gyre-rdf/gyre/api"
+)
+
+func readPage(t *testing.T, name string) string {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join("..", "..", "docs", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// blocks joins a page's fenced blocks of one language. There must be some.
+func blocks(t *testing.T, name, language string) string {
+	t.Helper()
+	var joined strings.Builder
+	for _, block := range regexp.MustCompile("(?s)```"+language+"\n(.*?)```").FindAllStringSubmatch(readPage(t, name), -1) {
+		joined.WriteString(block[1])
+	}
+	if joined.Len() == 0 {
+		t.Fatalf("%s has no %s block", name, language)
+	}
+	return joined.String()
+}
+
+func TestCommandsInTheDocsRun(t *testing.T) {
+	t.Parallel()
+	for page, shows := range map[string]string{
+		"getting-started.md": "accepted by cli", "operations.md": "Sound", "cli.md": "", "mcp-and-rest.md": "urn:tom",
+	} {
+		t.Run(page, func(t *testing.T) {
+			script, dir := blocks(t, page, "sh"), t.TempDir()
+			h := &home{t, dir, isolated(dir)}
+			if strings.Contains(script, "curl") {
+				if _, err := exec.LookPath("curl"); err != nil {
+					t.Skip("install curl to run this page")
+				}
+				h.env = append(h.env, "GYRE_DATA=") // the page reads the token from the default directory
+				server, _ := h.serve()
+				script = strings.ReplaceAll(script, "http://127.0.0.1:7072", server.URL)
+			}
+			if text := h.run("bash", "-e", "-c", script); !strings.Contains(text, shows) {
+				t.Errorf("%q is missing from:\n%s", shows, text)
+			}
+		})
+	}
+}
+
+func TestConfigurationInTheDocsLoads(t *testing.T) {
+	h := newHome(t)
+	h.write("data/config.toml", blocks(t, "configuration.md", "toml"))
+	if text := h.run("gyre", "status"); !strings.Contains(text, "10 iterations and $2.50") {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestProgramInTheDocsRuns(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	h.write("main.go", blocks(t, "embedding.md", "go"))
+	program := filepath.Join(h.dir, "program")
+	if text, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", program, filepath.Join(h.dir, "main.go")).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, text)
+	}
+	if text := h.run(program, "embedded", "project"); !strings.Contains(text, "iter_complete") || !strings.Contains(text, "GOAL_MET") {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestEveryCommandAndRouteIsOfferedAndDocumented(t *testing.T) {
+	root, page := newApp().rootCommand(), readPage(t, "cli.md")
+	for _, op := range api.Operations() {
+		if command, _, err := root.Find(strings.Fields(op.Name)); err != nil || command.CommandPath() != "gyre "+op.Name {
+			t.Errorf("there is no command %s", op.Name)
+		}
+	}
+	var visit func(*cobra.Command)
+	visit = func(command *cobra.Command) {
+		if !strings.Contains(page, "`"+command.CommandPath()) {
+			t.Errorf("cli.md lacks %s", command.CommandPath())
+		}
+		for _, sub := range command.Commands() {
+			visit(sub)
+		}
+	}
+	visit(root)
+	page = readPage(t, "mcp-and-rest.md")
+	for _, endpoint := range api.Endpoints() {
+		if row := when(endpoint.Tool != "", "`"+endpoint.Tool+"` | ") + "`" + endpoint.Path + "`"; !strings.Contains(page, row) {
+			t.Errorf("mcp-and-rest.md lacks %s", row)
+		}
+	}
+}
