@@ -72,7 +72,7 @@ func compare(ctx context.Context) (err error) {
 		names = append(names, r.Name)
 	}
 	workloads := choice("workloads", names...)
-	parts := choice("parts", "reason", "load", "parse", "query")
+	parts := choice("parts", "reason", "load", "parse", "query", "scale")
 	peers := choice("peers", souffle, souffleGeneric, clingo, oxigraph, serd)
 	flag.IntVar(&h.runs, "runs", 5, "take the best of this many runs, or of as many as start within 5 s")
 	flag.StringVar(&h.gyre, "gyre", "", "the gyre binary; built from the repository by default")
@@ -95,8 +95,8 @@ func compare(ctx context.Context) (err error) {
 		fmt.Printf("Not found on PATH, so left out: %s.\n", strings.Join(missing, ", "))
 	}
 
-	reasoning, storage, queries := newReasoningTable(), newStorageTable(), newQueryTable()
-	defer func() { fmt.Print(reasoning, storage, queries) }()
+	reasoning, storage, queries, scale := newReasoningTable(), newStorageTable(), newQueryTable(), newScaleTable()
+	defer func() { fmt.Print(reasoning, storage, queries, scale) }()
 	for _, name := range *workloads {
 		r, _ := workload.Named(name)
 		for _, step := range []struct {
@@ -108,6 +108,7 @@ func compare(ctx context.Context) (err error) {
 			{"load", r.Data == "lubm10", func() error { return h.compareLoads(r, storage) }},
 			{"parse", name == "lubm10", func() error { return h.compareParsers(r, storage) }},
 			{"query", name == "lubm10", func() error { return h.compareQueries(r, storage, queries) }},
+			{"scale", name == "lubm10", func() error { return h.measureScale(r, scale) }},
 		} {
 			if !step.applies || !slices.Contains(*parts, step.part) {
 				continue

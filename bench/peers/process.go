@@ -140,10 +140,15 @@ func launch(ctx context.Context) error {
 	return nil
 }
 
+// launched returns a command's figures. Unless it times itself, its "seconds" are those of the whole process.
 func (h *harness) launched(command ...string) (figures, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	return h.figures(append([]string{self, launchArgument}, command...)...)
+	found, err := h.figures(append([]string{self, launchArgument}, command...)...)
+	if found["seconds"] == 0 {
+		found["seconds"] = found["wall"]
+	}
+	return found, err
 }

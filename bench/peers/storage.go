@@ -24,7 +24,7 @@ func newStorageTable() *table {
 
 func newQueryTable() *table {
 	return &table{
-		caption: "Milliseconds for a query on lubm10 in a warm process, every row serialised as TSV. gyre has the published text. " +
+		caption: "Milliseconds for a query on lubm10 in a warm process, every row serialised as TSV. gyre has the published text, and keeps its plan. " +
 			"Oxigraph has the closure and the best join order, on disk or in memory, whichever is faster.",
 		head: []string{"Query", "Rows", "gyre", "Oxigraph", "Ratio"},
 	}
@@ -40,11 +40,7 @@ func (h *harness) load(dir string, command ...string) (figures, error) {
 		if err := os.RemoveAll(dir); err != nil {
 			return nil, err
 		}
-		found, err := h.launched(command...)
-		if err == nil && found["seconds"] == 0 {
-			found["seconds"] = found["wall"]
-		}
-		return found, err
+		return h.launched(command...)
 	})
 	if err != nil {
 		return nil, err
@@ -90,13 +86,9 @@ func (h *harness) compareLoads(r workload.Reference, out *table) error {
 	}
 	addRatio(out, "Load "+r.Name, " s", ours["seconds"], "Oxigraph", theirs["seconds"], 5)
 	addRatio(out, "Peak memory of that load", " MB", ours["peak"]/1e6, "Oxigraph", theirs["peak"]/1e6, 2)
-	const mostBytes = 20
-	perTriple, target := ours["bytes"]/float64(stats.Asserted), fmt.Sprint(mostBytes, ": met")
-	if perTriple > mostBytes {
-		target = fmt.Sprint(mostBytes, ": **missed**")
-	}
+	perTriple := ours["bytes"] / float64(stats.Asserted)
 	out.add("Bytes on disk per asserted triple", figure(perTriple, ""), "Oxigraph "+figure(theirs["bytes"]/float64(stats.Asserted), ""),
-		figure(theirs["bytes"]/ours["bytes"], "×"), target)
+		figure(theirs["bytes"]/ours["bytes"], "×"), ceiling(perTriple, 20, ""))
 	return nil
 }
 
@@ -168,11 +160,7 @@ func (h *harness) compareQueries(r workload.Reference, summary, out *table) erro
 	}
 	addRatio(summary, "Queries, geometric mean", " ms", ourMean, "Oxigraph", theirMean, 3)
 	if theirs != nil {
-		target := "none: met"
-		if slower > 0 {
-			target = "none: **missed**"
-		}
-		summary.add("Queries slower than Oxigraph's", fmt.Sprint(slower), "", "", target)
+		summary.add("Queries slower than Oxigraph's", fmt.Sprint(slower), "", "", ceiling(float64(slower), 0, ""))
 	}
 	return nil
 }

@@ -36,6 +36,14 @@ func figure(value float64, unit string) string {
 	return strconv.FormatFloat(value, 'f', max(0, 2-int(math.Floor(math.Log10(value)))), 64) + unit
 }
 
+// ceiling says whether a figure stays within its limit.
+func ceiling(value, limit float64, unit string) string {
+	if value > limit {
+		return fmt.Sprintf("at most %g%s: **missed**", limit, unit)
+	}
+	return fmt.Sprintf("at most %g%s: met", limit, unit)
+}
+
 // verdict says whether a ratio reaches its target.
 func verdict(ratio, target float64) string {
 	switch {

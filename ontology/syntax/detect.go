@@ -21,7 +21,7 @@ func detect(name, head string) Notation {
 	switch {
 	case startsLikeXML(head):
 		return RDFXML
-	case startsLikeJSON(head) && (byName == JSONLD || strings.Contains(head, `":`)), byName == JSONLD && !startsLikeTurtle(head):
+	case startsLikeJSON(head), byName == JSONLD && !startsLikeTurtle(head):
 		return JSONLD
 	case byName == RDFXML && head == "":
 		return RDFXML
@@ -39,11 +39,15 @@ func startsLikeXML(head string) bool {
 	if !ok {
 		return false
 	}
-	if end := strings.IndexAny(tag, space+">"); end > 0 && tag[end] != '>' {
-		name := strings.Replace(strings.TrimLeft(tag[:end], "?!"), ":", "", 1)
-		return lexer.IsNCName(name) && (name != tag[:end] && tag[0] <= '?' || strings.Contains(tag, "xmlns")) || strings.HasPrefix(tag, "!--")
+	if strings.HasPrefix(tag, "!--") {
+		return true
 	}
-	return strings.HasPrefix(tag, "!--")
+	end := strings.IndexAny(tag, space+">")
+	if end <= 0 || tag[end] == '>' {
+		return false
+	}
+	isProlog := tag[0] == '?' || tag[0] == '!'
+	return isProlog || lexer.IsNCName(strings.Replace(tag[:end], ":", "", 1)) && strings.Contains(tag, "xmlns")
 }
 
 func startsLikeJSON(head string) bool {

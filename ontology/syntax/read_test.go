@@ -140,6 +140,7 @@ func TestDocuments(t *testing.T) {
 			`:s :p '<b xmlns="http://example.org/" a="&quot;" z="1">x &lt; y</b>'^^rdf:XMLLiteral .`},
 		{"numbers.jsonld", `{"@id": "e:s", "e:p": [9007199254740993, 9007199254740992, -123456789012345678901, 1e21, 1.0, 0.1, 1e999]}`,
 			`<e:s> <e:p> 9007199254740993, 9007199254740992, -123456789012345678901, 1.0E21, 1, 1.0E-1, "INF"^^xsd:double .`},
+		{"spaced", `[ { "@id" : "e:s" , "e:p" : 1 } ]`, `<e:s> <e:p> 1 .`},
 		{"hosts.jsonld", `{"@id": "http://my_host:123456/x", "e:p": {"@id": "http://-/"}}`, `<http://my_host:123456/x> <e:p> <http://-/> .`},
 		{"accents.jsonld", `{"@id": "café", "e:p": {"@id": "%C3%A9"}, "e:%41": "5% %41"}`, `:café <e:p> :%C3%A9 ; <e:%41> "5% %41" .`},
 	} {

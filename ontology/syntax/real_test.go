@@ -1,16 +1,36 @@
 package syntax_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/ontology/syntax"
 	"github.com/gyre-rdf/gyre/ontology/syntax/rdftest"
+	"github.com/gyre-rdf/gyre/reasoner"
 )
+
+// throughStore loads a document into a new store and exports it.
+func throughStore(t *testing.T, text string, scope reasoner.Scope) (quads []ontology.Quad) {
+	t.Helper()
+	graph, err := reasoner.OpenMemory(reasoner.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = graph.Load(t.Context(), reasoner.Load{Batch: rdftest.Batch(t, text)})
+	if err := errors.Join(err, graph.Export(t.Context(), scope, func(q ontology.Quad) error {
+		quads = append(quads, q)
+		return nil
+	}), graph.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return quads
+}
 
 func TestRealOntologies(t *testing.T) {
 	dir := rdftest.Suite(t, "real")
@@ -24,6 +44,17 @@ func TestRealOntologies(t *testing.T) {
 		}
 		if err := roundTrip(quads); err != nil {
 			t.Errorf("%s: %v", name, err)
+		}
+		asserted := throughStore(t, render(syntax.TriG, quads), reasoner.ScopeAsserted)
+		if diff := rdftest.Diff(quads, asserted); diff != "" {
+			t.Errorf("%s changed in a store: %s", name, diff)
+		}
+		closure := throughStore(t, render(syntax.NQuads, asserted), reasoner.ScopeClosure)
+		if hasSchema := name != "brick-soda-hall.ttl"; len(closure) > len(quads) != hasSchema {
+			t.Errorf("the closure of %s has %d triples", name, len(closure))
+		}
+		if diff := rdftest.Diff(closure, throughStore(t, render(syntax.Turtle, closure), reasoner.ScopeClosure)); diff != "" {
+			t.Errorf("the closure of %s changed on reloading: %s", name, diff)
 		}
 	}
 	turtle := rdftest.ReadFile(t, filepath.Join(dir, "schemaorg-30.ttl"), syntax.Options{})
