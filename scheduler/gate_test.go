@@ -58,8 +58,9 @@ func TestEachKindOfFaultIsBlockedAndFedBack(t *testing.T) {
 func TestAGoModuleIsMendedAndEachTestRecorded(t *testing.T) {
 	r := newRig(t, module, scripts{"maker": useUtil("Sum(a, b)") + "; echo '// checked' >> calc_test.go"})
 	id := r.submit(request{ValidationCmd: "go test -vet=off -v ."})
-	last := r.drive(id, loop.ReasonGoalMet).FinalState
-	contains(t, "the target", last.Target, "TestAdd")
+	result := r.drive(id, loop.ReasonGoalMet)
+	contains(t, "the target", result.FinalState.Target, "TestAdd")
+	contains(t, "the detail", result.Detail, "the check itself was edited: calc_test.go")
 	same(t, "outcomes of the test", must(record.Select[ontology.Term](t.Context(), r.graph, record.System(
 		`SELECT ?outcome { ?trial gyre:summary "calc::TestAdd" ; gyre:hasOutcome ?outcome } ORDER BY ?outcome`, nil))), []ontology.Term{loop.Fail, loop.Pass})
 	same(t, "edits to the check", must(record.Select[string](t.Context(), r.graph, record.System(

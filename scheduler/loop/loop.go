@@ -88,6 +88,8 @@ type Work struct {
 	// Base is the git tree that the loop started from, and Tree the last one that it kept.
 	Base string `json:"base_tree,omitempty" rdf:"baseTree"`
 	Tree string `json:"tree,omitempty" rdf:"tree"`
+	// CheckEdits are the first few kept changes to files that the check itself is made of.
+	CheckEdits []string `json:"check_edits,omitempty" rdf:"checkEdits"`
 	// Released says that the private working tree has been removed.
 	Released bool `json:"released,omitempty" rdf:"released"`
 	// Metric is the best value of metric_cmd so far.

@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/check"
@@ -122,18 +121,24 @@ func findings(found []step.Finding) []loop.Finding {
 	return kept
 }
 
-// names reports whether a command runs the file as a script or through make. A
-// file that it merely reads, as in grep -q ok out.txt, is the work and not the check.
+// names reports whether a command runs the file: as a script, or as its task runner's recipes.
+// A file that it merely reads, as in grep -q ok out.txt, is the work and not the check.
 func names(command, subdir, file string) bool {
-	words := strings.FieldsFunc(command, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`;&|()'"`, r) })
-	for i, word := range words {
-		run := i == 0 || strings.HasPrefix(word, "./") && path.Ext(word) == "" ||
-			slices.Contains([]string{".sh", ".bash", ".bats"}, path.Ext(word)) && !slices.Contains(words, "grep") ||
-			slices.Contains([]string{"sh", "bash", "python", "python3", "node", "ruby", "pytest"}, words[i-1])
-		if word == "make" {
-			word, run = "Makefile", true
+	for simple := range strings.FieldsFuncSeq(command, func(r rune) bool { return strings.ContainsRune(";&|()\n", r) }) {
+		words := slices.DeleteFunc(strings.Fields(simple), func(word string) bool { return word[0] == '-' || strings.Contains(word, "=") })
+		if len(words) == 0 {
+			continue
 		}
-		if run && path.Join(subdir, word) == file {
+		script := words[0]
+		switch path.Base(script) {
+		case "make":
+			script = "Makefile"
+		case "npm", "yarn", "pnpm":
+			script = "package.json"
+		case "sh", "bash", "python", "python3", "node", "ruby", "perl":
+			script = words[min(1, len(words)-1)]
+		}
+		if path.Join(subdir, strings.Trim(script, `'"`)) == file {
 			return true
 		}
 	}

@@ -137,6 +137,9 @@ func (m *machine) complete(note string) {
 	if l.Unchanged {
 		said = append(said, "nothing was changed")
 	}
+	if len(l.CheckEdits) > 0 {
+		said = append(said, "the check itself was edited: "+join(l.CheckEdits))
+	}
 	if note = cmp.Or(note, m.idleDetail()); note != "" {
 		said = append(said, note)
 	}

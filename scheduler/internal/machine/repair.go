@@ -152,6 +152,11 @@ func (m *machine) measured(result step.ValidateResult) {
 func (m *machine) keep() {
 	l, it := m.l, m.it
 	l.Tree = it.To
+	for _, file := range it.Changed {
+		if file.Within != nil && len(l.CheckEdits) < maxListed {
+			l.CheckEdits = union(l.CheckEdits, file.Path)
+		}
+	}
 	if it.Result == "" {
 		it.Result = loop.Kept
 		if it.To == it.From {

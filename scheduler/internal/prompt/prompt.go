@@ -100,7 +100,9 @@ func (p *page) run(heading string, run *loop.Check) {
 	}
 	lines := []string{run.Summary}
 	for _, failure := range run.Failures {
-		lines = append(lines, failure.Summary)
+		if failure.Summary != run.Summary {
+			lines = append(lines, failure.Summary)
+		}
 	}
 	p.data(heading, "check output", list(lines, maxList)+"\n"+run.Excerpt)
 }
@@ -131,7 +133,7 @@ func Maker(s machine.State, recalled loop.Recollection, hints []string) string {
 	p.goal(s)
 	if s.PlanStep() != nil {
 		p.data(fmt.Sprintf("Do only this now: step %d of %d of the plan", l.PlanAt+1, len(l.Plan)), "plan step", s.Target())
-	} else if l.Check != nil && !l.Check.Green {
+	} else if !it.Open() && l.Check != nil && len(l.Check.Failures) > 1 {
 		p.data("Start with this failure", "failure", s.Target())
 	}
 	p.section("Strategy", strategies[s.Strategy()])
