@@ -96,6 +96,7 @@ func TestClosingCounts(t *testing.T) {
 		"compiled 3 files in 0.2s\n2 errors\nok\nFAIL\n{\"Action\": 5}":                                    " 0 0 0",
 		"===== no tests ran in 0.01s =====\r\n":                                                            "pytest 0 0 0",
 		`{"Action":"pass","Package":"m","Test":"A"}` + "\n" + `{"Action":"fail","Package":"m","Test":"B"}`: "go test 1 1 0",
+		"=== RUN   TestA\n        --- FAIL: TestInner (0.00s)\n--- PASS: TestA (0.00s)\nok  \tm\t0.1s":     "go test 1 0 0",
 		"3 deselected in 0.01s":                                                               "pytest 0 0 0",
 		"= 1 passed, 2 errors, 1 warning in 61.00s (0:01:01) =":                               "pytest 1 2 0",
 		"t.py::test_a PASSED [ 50%]\nt.py::test_b ":                                           "pytest 1 0 0",

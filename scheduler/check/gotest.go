@@ -81,7 +81,8 @@ func extend(text, more string, limit int) string {
 
 func (g *goTest) readText(s *goStream, line string) {
 	trimmed := strings.TrimSpace(line)
-	if match := matchAfter(trimmed, goResult, "--- "); match != nil {
+	// Only a subtest's result is indented. Any other such line is in a test's log.
+	if match := matchAfter(trimmed, goResult, "--- "); match != nil && (line[0] == '-' || strings.Contains(match[2], "/")) {
 		if s.current = match[2]; !s.events {
 			s.end(match[2], Outcome(strings.ToLower(match[1])))
 		}

@@ -81,7 +81,7 @@ var dangers = sync.OnceValue(func() []danger {
 		{python, "s", re(`\bos\.system\(|\bshell\s*=\s*True`), "runs a shell command", true},
 		{python, ".load", re(`\b(?:pickle|marshal)\.loads?\(`), "loads data that can run code", true},
 		{javascript, "(", re(`(?:^\s*|[=(,:\[>]\s*|return\s+)(?:eval|new Function)\(\s*[^"')\s]`), "runs text as code", false},
-		{javascript, "rejectUnauthorized", re(`\brejectUnauthorized\s*:\s*false`), "turns off certificate checks", false},
+		{javascript, "rejectUnauthorized", re(`(?:^|[\s{,])rejectUnauthorized\s*:\s*false`), "turns off certificate checks", false},
 		{javascript, "exec", re("\\bexec(?:Sync)?\\(`[^`]*\\$\\{"), "builds a shell command from pieces", true},
 	}
 })

@@ -24,6 +24,7 @@ type test struct {
 	body       string
 	skips      int
 	neverRuns  bool // it is skipped on no condition
+	hollow     bool // it does nothing
 }
 
 func isTestFile(file string) bool {
@@ -70,8 +71,7 @@ func goTests(file, text string) (tests []test, readable bool) {
 	}
 	for _, declaration := range parsed.Decls {
 		f, ok := declaration.(*ast.FuncDecl)
-		if !ok || f.Recv != nil && !strings.HasPrefix(f.Name.Name, "Test") || f.Body == nil || f.Name.Name == "TestMain" ||
-			!strings.HasPrefix(f.Name.Name, "Test") && !strings.HasPrefix(f.Name.Name, "Fuzz") && !strings.HasPrefix(f.Name.Name, "Example") {
+		if !ok || !isGoTest(f) {
 			continue
 		}
 		start, end := positions.PositionFor(f.Body.Pos(), false), positions.PositionFor(f.Body.End(), false)
@@ -82,10 +82,34 @@ func goTests(file, text string) (tests []test, readable bool) {
 			}
 			return true
 		})
-		t.neverRuns = slices.ContainsFunc(f.Body.List, isSkip)
+		t.neverRuns = slices.ContainsFunc(f.Body.List, isSkip) || t.name == goTestMain
+		if t.hollow = len(f.Body.List) == 0; !t.hollow {
+			_, t.hollow = f.Body.List[0].(*ast.ReturnStmt)
+		}
 		tests = append(tests, t)
 	}
 	return append(tests, rest), true
+}
+
+const goTestMain = "TestMain"
+
+// isGoTest counts a TestMain only if it never uses its argument, for then it stands in for all of its package's tests.
+func isGoTest(f *ast.FuncDecl) bool {
+	name := f.Name.Name
+	if f.Body == nil {
+		return false
+	}
+	if name != goTestMain {
+		return strings.HasPrefix(name, "Test") || f.Recv == nil && (strings.HasPrefix(name, "Fuzz") || strings.HasPrefix(name, "Example"))
+	}
+	for _, parameter := range f.Type.Params.List {
+		for node := range ast.Preorder(f.Body) {
+			if used, ok := node.(*ast.Ident); ok && len(parameter.Names) > 0 && used.Name == parameter.Names[0].Name {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func isSkip(statement ast.Stmt) bool {
@@ -128,6 +152,11 @@ var testSyntaxes = sync.OnceValue(func() map[language]testSyntax {
 	}
 })
 
+// emptyBody matches a test whose first body, after a colon or in braces, does nothing.
+var emptyBody = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^{:]*(?::\s*(?:pass|\.\.\.|assert True)\s*$|:\s*return\s*\n|\)(?: =>)?\s*\{\s*(?:\}|return\b;?\s*\n))`)
+})
+
 func (s testSyntax) tests(file, text string) []test {
 	var code strings.Builder
 	for line := range strings.Lines(text) {
@@ -142,6 +171,7 @@ func (s testSyntax) tests(file, text string) []test {
 		t := &tests[len(tests)-1]
 		t.body = text[from:at]
 		t.skips, t.neverRuns = len(s.skip.FindAllStringIndex(t.body, -1)), t.name != "" && s.never.MatchString(t.body)
+		t.hollow = t.name != "" && emptyBody().MatchString(t.body)
 	}
 	for _, match := range s.start.FindAllStringSubmatchIndex(text, -1) {
 		end(match[0])
@@ -161,6 +191,11 @@ const maxComparisons = 250_000
 // lostTests finds the tests that a change deleted or switched off. Moving or renaming one loses nothing.
 func lostTests(before, after []test) (found []finding) {
 	pair := func(old, now test) {
+		if now.hollow && !old.hollow && old.name != "" {
+			f := blocker(step.TestDeleted, now.path, "the test %s was emptied; put it back and make it pass", now.name)
+			f.Line, f.Symbol = now.line, now.name
+			found = append(found, f)
+		}
 		if now.skips > old.skips || now.neverRuns && !old.neverRuns {
 			f := blocker(step.TestSkipped, now.path, "%s is newly skipped; make it pass instead", cmp.Or(now.name, "a test in this file"))
 			f.Line, f.Symbol = now.line, now.name
@@ -179,7 +214,7 @@ func lostTests(before, after []test) (found []finding) {
 				pair(old, after[candidates[0]])
 				places[key(old)], after[candidates[0]].name = candidates[1:], ""
 			}
-			return len(candidates) > 0 || old.name == ""
+			return len(candidates) > 0 || old.name == "" || old.name == goTestMain
 		})
 		after = slices.DeleteFunc(after, func(t test) bool { return t.name == "" })
 	}

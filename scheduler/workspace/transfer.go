@@ -13,6 +13,8 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
 
+const longestRetryDelay = 2 * time.Second
+
 // remoteURL turns the name of a remote, or a path, into an address that another machine can use.
 func remoteURL(ctx context.Context, user git, remote string) (string, error) {
 	if err := checkRemote(remote); err != nil {
@@ -47,7 +49,15 @@ func (s *Space) transfer(ctx context.Context, args ...string) error {
 	if err := checkRemote(s.GitRemote); err != nil {
 		return err
 	}
+	// Besides the network, a worktree that another loop is just adding can make a fetch fail.
 	err := s.repo.run(ctx, args...)
+	for delay := 250 * time.Millisecond; err != nil && ctx.Err() == nil && delay <= longestRetryDelay; delay *= 2 {
+		select {
+		case <-ctx.Done():
+		case <-time.After(delay):
+		}
+		err = s.repo.run(ctx, args...)
+	}
 	if err != nil && ctx.Err() == nil {
 		return fault.New(fault.Retryable, "git_remote_failed", "%w", err).WithFix("check that every machine can fetch from and push to %s", s.GitRemote)
 	}

@@ -150,16 +150,7 @@ func (s server) call(ctx context.Context, request step.CallRequest) (result step
 		if result, err = s.here.Call(ctx, request); err != nil {
 			return err
 		}
-		// The call has been paid for, so a failed push is tried again here before the step is.
-		return inSpace(ctx, s.here, request.Workspace, func(space *workspace.Space) (err error) {
-			for attempt := range maxAttempts {
-				time.Sleep(time.Duration(attempt) * time.Second)
-				if err = space.Push(ctx, result.Tree); err == nil || ctx.Err() != nil {
-					break
-				}
-			}
-			return err
-		})
+		return inSpace(ctx, s.here, request.Workspace, func(space *workspace.Space) error { return space.Push(ctx, result.Tree) })
 	})
 	result.Host, result.LostAttempts = identity(), begunBefore(ctx)
 	result.Changed = nil // the coordinator has both trees
