@@ -84,6 +84,10 @@ func TestAResearchLoopCompletesOnLocalDocuments(t *testing.T) {
 		t.Errorf("sources: %+v", brief.Sources)
 	}
 
+	if result := b.drive(scheduler.SubmitRequest{Objective: "How are leases enforced?"}); !result.Done {
+		t.Errorf("a verb that the source lacks kept it from the question: %+v", result.Standing)
+	}
+
 	demanding := scheduler.SubmitRequest{Objective: "lease expiry and renewal by the holder"}
 	demanding.MinSources = new(2)
 	if result := b.drive(demanding); result.Done || result.Reason != loop.ReasonNoSources {

@@ -260,3 +260,21 @@ func TestCrossDomainLink(t *testing.T) {
 	b.ingest("app/app.go", "package app\n")
 	b.fires("cross-domain", "example.com/db", "example.com/app", `dwells on "bloom filter`)
 }
+
+func TestRecurringFix(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.git(b.docs, "init", "-q")
+	commit := func(subjects ...string) {
+		for _, subject := range subjects {
+			b.write(b.docs, "pool.go", "package pool // "+subject+"\n")
+			b.git(b.docs, "add", ".")
+			b.git(b.docs, "commit", "-qm", subject)
+		}
+		b.ingest()
+	}
+	commit("Add a pool with a prefix", "Fix a leak", "fix: close twice", "Fix a typo", "Avoid a deadlock")
+	b.quiet()
+	commit("Fix the size")
+	b.fires("recurring-fix", "docs/pool.go", "4 of the 6 commits")
+}

@@ -243,7 +243,7 @@ func (e *Engine) followUps(ctx context.Context, q inquiry) ([]string, error) {
 		for _, concept := range concepts {
 			question := fmt.Sprintf("How does %q bear on %q?", concept.Label, subject)
 			novel := !slices.ContainsFunc(analyzer.Question(concept.Label), func(term string) bool { return slices.Contains(asked, term) })
-			if novel && len(questions) < maxQuestions && !slices.Contains(questions, question) {
+			if novel && strings.Contains(concept.Label, " ") && len(questions) < maxQuestions && !slices.Contains(questions, question) {
 				questions = append(questions, question)
 			}
 		}

@@ -85,7 +85,7 @@ func (s *source) findCode(c *Claim, kind blockKind) {
 		return
 	}
 	for _, span := range p.codeSpan.FindAllStringSubmatch(c.Text, -1) {
-		if symbol := p.symbol.FindStringSubmatch(span[1]); symbol != nil {
+		if symbol := p.symbol.FindStringSubmatch(span[1]); symbol != nil && strings.ToUpper(symbol[1]) != symbol[1] {
 			c.names = append(c.names, symbol[1])
 		} else if target := s.resolvePath(span[1]); target != "" {
 			c.targets = append(c.targets, target)

@@ -61,8 +61,11 @@ func (c *Corpus) openFile(ctx context.Context, name string) (*source, error) {
 	unusable := func(cause error) error {
 		return fault.New(fault.Input, "not_a_document", "%q cannot be read as a document: %w", name, cause).WithFix("name a Markdown, text or PDF file")
 	}
+	if !exists(path) {
+		return nil, notFound(name)
+	}
 	if f.format == nil || f.format.class != documentClass || !isRegular(path) {
-		return nil, unusable(errors.New("there is no such file, or it is not prose"))
+		return nil, unusable(errors.New("it is not a file of prose"))
 	}
 	content, err := f.load()
 	if err != nil {

@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
@@ -35,7 +37,15 @@ const (
 	maxCommits = 2000
 	// maxTouched is the number of files past which a commit is a sweep that says nothing of any one.
 	maxTouched = 100
+	// maxFixed is the number of files past which a fix cannot be laid to one of them.
+	maxFixed = 6
 )
+
+var subjects = sync.OnceValue(func() (p struct{ fix, cosmetic *regexp.Regexp }) {
+	p.fix = regexp.MustCompile(`(?i)\b((bug|hot)?fix(es|ed)?|bug|regression|panic|crash|deadlock)\b`)
+	p.cosmetic = regexp.MustCompile(`(?i)\b(typos?|spelling|grammar|comments?|(go)?docs?|documentation|lint\w*|\w*fmt|formatting|style|links?|warnings?)\b`)
+	return p
+})
 
 func commitIRI(repository, hash string) ontology.Term {
 	return ontology.IRI(FileIRI(filepath.Join(repository, ".git")).Value() + "?commit=" + hash)
@@ -77,6 +87,9 @@ func readCommits(ctx context.Context, repository string, in *domain, root ontolo
 			for _, file := range files {
 				s.link(s.id, "touched", FileIRI(filepath.Join(repository, strings.TrimPrefix(file, "\n"))))
 			}
+		}
+		if len(files) <= maxFixed && subjects().fix.MatchString(s.title) && !subjects().cosmetic.MatchString(s.title) {
+			s.classify(s.id, "Fix")
 		}
 		s.finish("Commit", root)
 		sources = append(sources, s)

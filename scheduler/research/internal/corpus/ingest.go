@@ -110,7 +110,7 @@ func (in *ingestion) open(ctx context.Context, given string) (*root, error) {
 	r.before = cachefile.Read[memo](in.memoPath(r))
 	switch info, err := os.Stat(path); {
 	case given == "" || err != nil && !slices.ContainsFunc(slices.Collect(maps.Keys(in.stored)), r.holds):
-		return nil, fault.New(fault.Input, "source_not_found", "there is no file or directory %q", given).WithFix("check the path")
+		return nil, notFound(given)
 	case err != nil:
 	case info.IsDir():
 		return r, in.walk(ctx, path, &r.tree)
@@ -118,6 +118,10 @@ func (in *ingestion) open(ctx context.Context, given string) (*root, error) {
 		r.files = []string{path}
 	}
 	return r, nil
+}
+
+func notFound(path string) error {
+	return fault.New(fault.Input, "source_not_found", "there is no file or directory %q", path).WithFix("check the path")
 }
 
 func (c *Corpus) memoPath(r *root) string {

@@ -153,7 +153,7 @@ func (s *scope) resolve(name string, earlier ontology.Term) (symbol ontology.Ter
 	switch candidates := s.symbols[name]; {
 	case slices.Contains(candidates, earlier):
 		return earlier, true
-	case len(candidates) == 1 && !s.foreign[qualifier]:
+	case len(candidates) == 1:
 		return candidates[0], true
 	case len(candidates) > 0 || s.foreign[qualifier]:
 		return "", false

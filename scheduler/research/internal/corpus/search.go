@@ -56,13 +56,15 @@ func (c *Corpus) Search(ctx context.Context, question string, limit int) ([]Hit,
 			return nil, err
 		}
 		for _, hit := range rows {
-			together := cohesion(terms, slices.Collect(analyzer.Terms(hit.Heading+"\n"+hit.Text)))
+			said := slices.Collect(analyzer.Terms(hit.Heading + "\n" + hit.Text))
+			together := cohesion(terms, said)
+			whole := !slices.ContainsFunc(terms, func(term string) bool { return !words.Incidental(term) && !slices.Contains(said, term) })
 			hit.Source, hit.Score = source, m.Score*(1+together)*min(1, 0.5+0.5*float64(len(hit.Text))/slightSize)
 			if hit.Prose {
 				hit.Score *= proseBoost
 			}
 			// Words that merely occur in one passage have to make up more of the question than words that occur together.
-			hit.Relevant = m.Coverage >= floor && (together > 0 || m.Coverage > 0.99)
+			hit.Relevant = m.Coverage >= floor && (together > 0 || whole)
 			hits = append(hits, hit)
 		}
 	}

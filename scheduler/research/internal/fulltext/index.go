@@ -145,6 +145,7 @@ const (
 // rare, and a word that the corpus lacks is most likely what the question is about.
 const (
 	commonplaceWeight = 0.5
+	incidentalShare   = 0.35 // of the heaviest other word, at most
 	absentWeight      = 1.3
 )
 
@@ -215,6 +216,7 @@ func (s state) statistics(terms []string) (weights []float64, meanLength float64
 	}
 	// In a handful of passages every word is rare; the prior keeps one absent word from outweighing several that are there.
 	const priorPassages = 50
+	var heaviest float64
 	for i, n := range holding {
 		weight := math.Log((passages + priorPassages) / (n + 0.5))
 		switch {
@@ -223,7 +225,14 @@ func (s state) statistics(terms []string) (weights []float64, meanLength float64
 		case n == 0:
 			weight *= absentWeight
 		}
-		weights = append(weights, weight)
+		if weights = append(weights, weight); !words.Incidental(terms[i]) {
+			heaviest = max(heaviest, weight)
+		}
+	}
+	for i, term := range terms {
+		if heaviest > 0 && words.Incidental(term) {
+			weights[i] = min(weights[i], incidentalShare*heaviest)
+		}
 	}
 	return weights, length / max(1, passages)
 }

@@ -58,6 +58,7 @@ type builder struct {
 	segment
 	analyzer words.Analyzer
 	places   map[string]uint32 // of sources, by id
+	added    map[[2]int]bool   // passages, by source and number
 	lists    map[string]*postingList
 	touched  []*postingList
 }
@@ -69,7 +70,7 @@ type postingList struct {
 }
 
 func newBuilder(versions map[string]string) *builder {
-	b := &builder{places: map[string]uint32{}, lists: map[string]*postingList{}}
+	b := &builder{places: map[string]uint32{}, added: map[[2]int]bool{}, lists: map[string]*postingList{}}
 	for _, id := range slices.Sorted(maps.Keys(versions)) {
 		b.places[id] = uint32(len(b.Sources))
 		b.Sources = append(b.Sources, source{ID: id, Version: versions[id]})
@@ -77,12 +78,14 @@ func newBuilder(versions map[string]string) *builder {
 	return b
 }
 
-// add indexes a passage, if its source is one of the builder's.
+// add indexes a passage, if its source is one of the builder's. One that comes again, under another name, counts once.
 func (b *builder) add(p Passage) {
 	owner, wanted := b.places[p.Source]
-	if !wanted {
+	identity := [2]int{int(owner), p.Number}
+	if !wanted || b.added[identity] {
 		return
 	}
+	b.added[identity] = true
 	length := b.count(p.Heading, headingWeight) + b.count(p.Text, 1)
 	b.count(p.Name, 1)
 	passage := uint32(len(b.Owner))

@@ -80,6 +80,9 @@ var lists = sync.OnceValue(func() lexicon {
 // Commonplace reports whether a stem is of a word that any technical text may use.
 func Commonplace(stem string) bool { return lists().byStem[stem] != content }
 
+// Incidental reports whether a stem is of an everyday verb, for which an answer may well have another.
+func Incidental(stem string) bool { return lists().byStem[stem] >= verb }
+
 func classOf(lower, stem string) class {
 	if lists().function[lower] {
 		return function

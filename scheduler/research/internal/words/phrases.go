@@ -104,7 +104,7 @@ type tallied struct {
 type Concept struct {
 	Phrase
 	Weight int
-	// Specific says that none of its words is one that any technical text uses.
+	// Specific says that it has several words, and none that any technical text uses.
 	Specific bool
 }
 
@@ -114,13 +114,14 @@ const (
 	InHeading = 2
 )
 
-// Add counts the phrases of two or three words in a text. It returns what the text says that it prevents, reduces or fixes.
+// Add counts the phrases of two or three words in a text, and in a heading single words too.
+// It returns what the text says that it prevents, reduces or fixes.
 func (t *Tally) Add(a *Analyzer, text string, weight int) (remedied []Phrase) {
 	for run, before := range a.runs(text) {
 		for i := range len(run) - 1 {
 			t.count(run[i:i+2], weight, len(run) == 2)
 		}
-		if len(run) == maxPhrase {
+		if len(run) == maxPhrase || len(run) == 1 && weight == InHeading {
 			t.count(run, weight, true)
 		}
 		if object := run[max(0, len(run)-maxPhrase):]; before != nil && before.remedy && names(object) {
@@ -131,7 +132,7 @@ func (t *Tally) Add(a *Analyzer, text string, weight int) (remedied []Phrase) {
 }
 
 func (t *Tally) count(run []token, weight int, whole bool) {
-	if !names(run) || run[0].stem == run[1].stem { // "Reset resets"
+	if !names(run) || len(run) > 1 && run[0].stem == run[1].stem { // "Reset resets"
 		return
 	}
 	var stems [maxPhrase]string
@@ -156,7 +157,7 @@ func (t *Tally) Top(n, minWeight int) []Concept {
 	var top []Concept
 	for _, c := range t.tallied {
 		if run := c.words[:c.length]; c.whole && c.weight >= minWeight {
-			top = append(top, Concept{phraseOf(run), c.weight, !slices.ContainsFunc(run, func(t token) bool { return t.class != content })})
+			top = append(top, Concept{phraseOf(run), c.weight, len(run) > 1 && !slices.ContainsFunc(run, func(t token) bool { return t.class != content })})
 		}
 	}
 	slices.SortFunc(top, func(a, b Concept) int { return cmp.Or(b.Weight-a.Weight, strings.Compare(a.Key, b.Key)) })
