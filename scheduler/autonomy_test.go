@@ -149,3 +149,17 @@ func TestOneLoopAtATimeWorksInPlace(t *testing.T) {
 	must(r.Reject(t.Context(), decision(first)))
 	r.drive(second, loop.ReasonGoalMet)
 }
+
+func TestACollectedLoopCanBeResumed(t *testing.T) {
+	r := newRig(t, nil, scripts{"maker": "touch part$N"})
+	id := r.submit(request{ValidationCmd: "test -f part1 -a -f part2", Settings: settings{Limits: limits{MaxIters: new(1), MaxRounds: new(0)}}})
+	collect := func() []loop.ID {
+		return must(r.Collect(t.Context(), scheduler.CollectRequest{Before: time.Now()})).Released
+	}
+	r.drive(id, loop.ReasonMaxIters)
+	same(t, "collected", collect(), []loop.ID{id})
+	same(t, "collected again", collect(), []loop.ID{})
+	must(r.Resume(t.Context(), scheduler.ResumeRequest{LoopRequest: named(id), Limits: limits{MaxIters: new(2)}}))
+	r.drive(id, loop.ReasonGoalMet)
+	same(t, "collected after its second drive", collect(), []loop.ID{id})
+}

@@ -150,7 +150,7 @@ func (s *Scheduler) Collect(ctx context.Context, request CollectRequest) (Collec
 		if err != nil {
 			return result, err
 		}
-		err = h.releaseWork(ctx)
+		err = h.releaseWork(ctx, false)
 		h.release()
 		if err != nil {
 			return result, err

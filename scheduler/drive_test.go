@@ -278,7 +278,7 @@ func TestALoopWithNoWorkerValidatesTheCheckoutAsItStands(t *testing.T) {
 	contains(t, "the first run", fmt.Sprint(first.Status, first.Iters, first.Detail), "pending1", "[workers.NAME]")
 	gittest.Write(t, r.repo, files{"ok": ""})
 	same(t, "unchanged", r.drive(id, loop.ReasonGoalMet).Unchanged, true)
-	same(t, "left behind", r.sh("ls; git branch --list 'gyre*'; git worktree list | wc -l | tr -d ' '"), "ok\n1")
+	same(t, "left behind", r.sh("ls; git for-each-ref 'refs/gyre' 'refs/heads/gyre'; git worktree list | wc -l | tr -d ' '"), "ok\n1")
 }
 
 func TestADryRunRunsAndWritesNothing(t *testing.T) {

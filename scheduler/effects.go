@@ -230,22 +230,25 @@ func (h *holder) merge(ctx context.Context, e machine.Effect) (machine.Event, er
 	return machine.Merged{}, err
 }
 
-// tidy removes a private working tree that is of no more use: a cancelled loop's, or a finished one's that can hold no work.
+// tidy removes a finished loop's private working tree where no one will look at it: if the loop was
+// cancelled, could keep no work, or is one of many occurrences. If it ended with no work, its branch goes too.
 func (h *holder) tidy(ctx context.Context) error {
 	l := h.Loop
-	if l.Status.Live() || l.Name == "" || l.Released || l.Status != loop.Cancelled && workAutonomy(l) != loop.ReadOnly {
+	unwanted := l.Status == loop.Cancelled || workAutonomy(l) == loop.ReadOnly || l.EveryS > 0
+	if l.Status.Live() || l.Name == "" || l.Released || !unwanted {
 		return nil
 	}
-	return h.releaseWork(context.WithoutCancel(ctx))
+	empty := l.Tree == l.Base && l.Autonomy != loop.Execute && (l.Status.Final() || l.Worker == "")
+	return h.releaseWork(context.WithoutCancel(ctx), empty)
 }
 
-// releaseWork removes the loop's private working tree. Its branch and checkpoints stay.
-func (h *holder) releaseWork(ctx context.Context) error {
-	request := step.ReleaseRequest{ID: step.ID{LoopID: string(h.Loop.ID)}, Workspace: workspaceOf(h.Loop)}
+// releaseWork removes the loop's private working tree. Its branch and checkpoints stay unless they are discarded.
+func (h *holder) releaseWork(ctx context.Context, discard bool) error {
+	request := step.ReleaseRequest{ID: step.ID{LoopID: string(h.Loop.ID)}, Workspace: workspaceOf(h.Loop), Discard: discard}
 	if err := h.executor.Release(ctx, request); err != nil {
 		return err
 	}
-	_, err := h.apply(ctx, machine.Released{})
+	_, err := h.apply(ctx, machine.Released{Discarded: discard})
 	return err
 }
 

@@ -97,6 +97,8 @@ func TestARecurringLoopIsClaimedOncePerBeat(t *testing.T) {
 	same(t, "calls by the second", calls[string(next.ID)], 1)
 
 	same(t, "cancelled", must(r.Cancel(t.Context(), named(first))).Status, loop.Cancelled)
+	must(r.Accept(t.Context(), decision(first)))
+	same(t, "what occurrences with no work leave", r.sh("git for-each-ref --format='%(refname)'; git worktree list | wc -l | tr -d ' '"), "refs/heads/main\n1")
 	same(t, "still live", len(must(r.Status(t.Context())).Live), 0)
 }
 

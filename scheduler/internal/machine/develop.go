@@ -67,7 +67,7 @@ func (e Prepared) apply(m *machine) {
 	l, w := m.l, e.Workspace
 	finished := m.finish()
 	l.Name, l.Subdir, l.URL, l.Dir, l.Branch = w.Name, w.Subdir, w.GitRemote, w.Dir, w.Branch
-	l.Base, l.Tree, l.Released = string(w.Base), string(w.Base), false
+	l.Base, l.Tree = string(w.Base), string(w.Base)
 	switch {
 	case l.Worker == "":
 		m.begin(finished.Started, l.Tree)

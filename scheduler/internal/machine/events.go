@@ -128,6 +128,9 @@ func (e Decide) apply(m *machine) {
 	m.recover()
 	l := m.l
 	l.Decision, l.Released = &loop.Decision{Accepted: e.Accepted, By: e.By, At: m.w.Now}, l.Name != ""
+	if !e.Accepted {
+		l.Branch = ""
+	}
 	switch {
 	case !l.Status.Live():
 	case e.Accepted:
@@ -138,9 +141,17 @@ func (e Decide) apply(m *machine) {
 }
 
 // Released reports that the loop's private working tree was removed.
-type Released struct{}
+type Released struct {
+	// Discarded says that its branch was too.
+	Discarded bool
+}
 
-func (Released) apply(m *machine) { m.l.Released = true }
+func (e Released) apply(m *machine) {
+	m.l.Released = true
+	if e.Discarded {
+		m.l.Branch = ""
+	}
+}
 
 // Interrupted reports that the step in flight was cut short. It stays next, under the same key.
 type Interrupted struct {

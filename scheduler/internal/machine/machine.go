@@ -109,7 +109,7 @@ func (m *machine) proceed() {
 		return
 	}
 	m.stand(loop.Running, "", "")
-	m.l.Started = m.w.Now
+	m.l.Started, m.l.Released = m.w.Now, false // a step makes the working tree again
 	m.Effect = &Effect{Stage: m.l.Stage, Key: m.key(), Iteration: m.Number(), Timeout: seconds(m.l.TimeoutS)}
 	if m.l.Kind.Edits() {
 		m.equip(m.Effect)
