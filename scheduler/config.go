@@ -121,6 +121,14 @@ func (c Config) Autonomy() loop.Autonomy {
 
 func (c Config) ceiling() loop.Autonomy { return cmp.Or(c.Ceiling, loop.Execute) }
 
+// routes returns the default cheap and frontier workers: those that [defaults] names, or else a pair with those very names.
+func (c Config) routes() (cheap, frontier string) {
+	if c.Workers["cheap"].Type != "" && c.Workers["frontier"].Type != "" {
+		cheap, frontier = "cheap", "frontier"
+	}
+	return cmp.Or(c.Defaults.CheapWorker, cheap), cmp.Or(c.Defaults.FrontierWorker, frontier)
+}
+
 // Planning says whether a loop that names no planner plans, and how far ahead.
 type Planning struct {
 	// Mode is off, on (with the default horizon) or explicit (with a configured one).

@@ -15,6 +15,7 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/internal/gittest"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/scheduler/worker"
 )
 
 const approve = `echo '{"done": true, "reason": "GOAL_MET", "score": 0.9, "cost_usd": 0.05}'`
@@ -204,9 +205,8 @@ func TestAPlanIsWorkedOneStepAtATimeWithRouting(t *testing.T) {
 		"planner": `touch scribble; echo '{"steps": ["lay the base", {"description": "rename things", "bulk": true}]}'`,
 		"maker":   "touch a", "cheap": "rm a", "frontier": "touch a b",
 	})
-	id := r.submit(request{ValidationCmd: "test -f a -o $GYRE_ITERATION = 1", Settings: settings{
-		Planner: "planner", CheapWorker: "cheap", FrontierWorker: "frontier",
-	}})
+	r.configure(scheduler.Config{Workers: map[string]worker.Config{"cheap": {Type: worker.Custom}, "frontier": {Type: worker.Custom}}})
+	id := r.submit(request{ValidationCmd: "test -f a -o $GYRE_ITERATION = 1", Settings: settings{Planner: "planner"}})
 	same(t, "horizon", r.drive(id, loop.ReasonGoalMet).PlannerHorizon, 15)
 	contains(t, "the first step", r.callsTo("maker")[0].Prompt, "lay the base", "!rename things")
 	contains(t, "the second", r.callsTo("cheap")[0].Prompt, "rename things")

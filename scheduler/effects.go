@@ -168,15 +168,21 @@ func (h *holder) diff(ctx context.Context, e machine.Effect, from string) (step.
 }
 
 func (h *holder) gate(ctx context.Context, e machine.Effect) (machine.Event, error) {
-	diff, err := h.diff(ctx, e, e.From)
-	if err != nil {
-		return nil, err
-	}
 	result, err := h.executor.Gate(ctx, step.GateRequest{
 		ID: h.stepID(e), Workspace: workspaceOf(h.Loop), From: step.Tree(e.From), To: step.Tree(e.Tree),
 		Protect: h.Protected(), AllowTestRemoval: h.Loop.AllowTestRemoval, Timeout: e.Timeout,
 	})
-	return machine.Gated{Result: result, Diff: diff}, err
+	gated := machine.Gated{Result: result}
+	// A patch that holds a secret is never stored, so only the files with secrets are known of it.
+	for _, blocker := range result.Blockers {
+		if file := (step.FileChange{Path: blocker.Path}); blocker.Rule == step.Secret && !slices.Contains(gated.Diff.Files, file) {
+			gated.Diff.Files = append(gated.Diff.Files, file)
+		}
+	}
+	if err == nil && gated.Diff.Files == nil {
+		gated.Diff, err = h.diff(ctx, e, e.From)
+	}
+	return gated, err
 }
 
 func (h *holder) check(ctx context.Context, e machine.Effect) (machine.Event, error) {

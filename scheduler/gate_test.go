@@ -50,6 +50,7 @@ func TestEachKindOfFaultIsBlockedAndFedBack(t *testing.T) {
 			contains(t, "its lessons", next[strings.Index(next, "## Lessons")+1:], c.names)
 			same(t, "the second iteration", fmt.Sprint(iterations[1].Outcome, iterations[1].Exit, len(iterations[1].Changed)), "passed_clean3")
 			same(t, "a violation", must(record.Ask(t.Context(), r.graph, record.System(`ASK { ?l gyre:hasViolation ?v }`, nil))), rule == step.LockedPath)
+			contains(t, "the blobs and triples", r.sh("find "+r.data+"/blobs -type f -exec cat {} +")+strings.Join(r.rows("SELECT ?o { ?s ?p ?o }"), " "), "util.Sum", "!R8f3Kq1Z")
 			same(t, "the branch", r.sh("git diff --name-only main gyre/make-ci-green"), "author.go\ncalc.go\nold/old.go")
 		})
 	}

@@ -189,8 +189,11 @@ func (s *Scheduler) specifyWork(ctx context.Context, spec *loop.Spec, r SubmitRe
 		spec.GitRemote = cmp.Or(spec.GitRemote, "origin")
 	}
 	if r.Worker != noWorker {
-		spec.CheapWorker, spec.FrontierWorker = named(r.CheapWorker, d.CheapWorker), named(r.FrontierWorker, d.FrontierWorker)
-		spec.Worker = cmp.Or(spec.Worker, spec.FrontierWorker, spec.CheapWorker)
+		spec.Worker = cmp.Or(spec.Worker, named(r.FrontierWorker, d.FrontierWorker), named(r.CheapWorker, d.CheapWorker))
+	}
+	if spec.Worker != "" {
+		cheap, frontier := s.config.routes()
+		spec.CheapWorker, spec.FrontierWorker = named(r.CheapWorker, cheap), named(r.FrontierWorker, frontier)
 	}
 	plans := r.Planner != "" || r.PlannerHorizon != nil || s.config.Planning().EffectiveHorizon > 0
 	if plans && spec.Worker != "" && cmp.Or(r.Planner, d.Planner) != noWorker {
