@@ -8,7 +8,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gyre-rdf/gyre"
 	"github.com/gyre-rdf/gyre/ontology/fault"
+)
+
+// The files of a data directory that hold a server's generated tokens.
+const (
+	TokenFile     = "token"
+	ReadTokenFile = "read-token"
 )
 
 // confine refuses a server's client a path outside the roots. It makes the
@@ -28,6 +35,12 @@ func (s *Session) confine(path *string) error {
 	if !slices.ContainsFunc(roots, func(root string) bool { return contains(root, *path) }) {
 		return fault.New(fault.Refused, "outside_roots", "%s is outside the directories that this server may use: %s", *path, strings.Join(roots, ", ")).
 			WithFix("add its directory to server.roots in config.toml, or start the server there")
+	}
+	// A root such as the home directory holds the data directory, and a parser's error would quote these.
+	for _, name := range []string{TokenFile, ReadTokenFile, gyre.ConfigFile} {
+		if contains(filepath.Join(s.Engine.Dir, name), *path) {
+			return fault.New(fault.Refused, "outside_roots", "%s is private to the server", *path)
+		}
 	}
 	return nil
 }

@@ -166,7 +166,8 @@ func Decode[Request any](arguments Arguments) (Request, error) {
 			}
 			continue
 		}
-		member, err := json.Marshal(Arguments{field.Name: arguments[field.Name]})
+		// To JSON Schema 3.0 is an integer, and some clients write one so.
+		member, err := json.Marshal(Arguments{field.Name: bytes.TrimSuffix(arguments[field.Name], []byte(".0"))})
 		if err == nil {
 			err = json.Unmarshal(member, &request)
 		}

@@ -26,7 +26,7 @@ type Documents struct {
 
 // Input is what a command line has beside its arguments. The zero Input has nothing.
 type Input struct {
-	Stdin io.Reader
+	Stdin func() io.Reader
 	// Progress is told how far each document has been read. The total is 0 if unknown.
 	Progress func(name string, read, total int64)
 }
@@ -46,7 +46,7 @@ func (d Documents) Read(ctx context.Context, input Input, options syntax.Options
 		if path == "-" && input.Stdin != nil {
 			named := options
 			named.Name = "<stdin>"
-			err = syntax.Read(ctx, batch, input.Stdin, named)
+			err = syntax.Read(ctx, batch, input.Stdin(), named)
 		} else {
 			err = syntax.ReadFile(ctx, batch, path, options)
 		}
@@ -223,6 +223,17 @@ func (s *Session) Check(ctx context.Context, request CheckRequest) (CheckResult,
 		Consistent: len(violations) == 0, Truncated: len(violations) > limit,
 		Violations: append([]reasoner.Violation{}, violations[:min(limit, len(violations))]...),
 	}, err
+}
+
+// PrefixesResult maps each predeclared prefix to its namespace.
+type PrefixesResult struct {
+	Prefixes ontology.Prefixes `json:"prefixes"`
+}
+
+// Prefixes returns the standard prefixes and those of loaded documents.
+func (s *Session) Prefixes(ctx context.Context, _ Empty) (PrefixesResult, error) {
+	prefixes, err := s.Engine.Graph.Prefixes(ctx)
+	return PrefixesResult{prefixes}, err
 }
 
 // Stats counts what the graph holds.

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/memory"
+	"github.com/gyre-rdf/gyre/store/blob"
 )
 
 // SubmitRequest asks for a loop, and perhaps for it to be driven at once.
@@ -131,6 +133,43 @@ func (s *Session) Drive(ctx context.Context, request DriveRequest) (LoopResult, 
 func (s *Session) Show(ctx context.Context, request scheduler.LoopRequest) (LoopResult, error) {
 	result, err := s.Engine.Loops.Show(ctx, request)
 	return LoopResult{DriveResult: result}, err
+}
+
+// DiffRequest asks for a loop's work, or for one iteration's.
+type DiffRequest struct {
+	scheduler.LoopRequest
+	Iteration *int `json:"iteration,omitempty" help:"Give what this iteration's maker changed, even if that was refused, and no list of files."`
+}
+
+// Diff returns a patch.
+func (s *Session) Diff(ctx context.Context, request DiffRequest) (scheduler.DiffResult, error) {
+	if request.Iteration == nil {
+		return s.Engine.Loops.Diff(ctx, request.LoopRequest)
+	}
+	log, err := s.Engine.Loops.Log(ctx, request.LoopRequest)
+	if err != nil {
+		return scheduler.DiffResult{}, err
+	}
+	result := scheduler.DiffResult{LoopID: log.ID}
+	i := slices.IndexFunc(log.Iterations, func(it loop.Iteration) bool { return it.Number == *request.Iteration })
+	if i < 0 {
+		return result, fault.New(fault.NotFound, "iteration_not_found", "%s has no iteration %d", log.ID, *request.Iteration)
+	}
+	if digest := log.Iterations[i].Diff; digest != "" {
+		result.Patch, err = ReadBlob(s.Engine.Blobs, digest)
+	}
+	return result, err
+}
+
+// ReadBlob returns the whole of a transcript or patch.
+func ReadBlob(blobs *blob.Store, digest string) (string, error) {
+	stored, err := blobs.Open(digest)
+	if err != nil {
+		return "", err
+	}
+	defer stored.Close()
+	text, err := io.ReadAll(stored)
+	return string(text), err
 }
 
 // Resume lets a paused or stopped loop be driven again.

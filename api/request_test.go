@@ -33,6 +33,16 @@ func TestBadRequestsNameTheirFault(t *testing.T) {
 	}
 }
 
+func TestRequestsAsClientsWriteThem(t *testing.T) {
+	arguments, err := ParseArguments([]byte(`{"objective": "1.0", "max_iters": 3.0, "max_cost_usd": "0.10", "judge": null, "loop_id": null}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := Decode[SubmitRequest](arguments); err != nil || got.Objective != "1.0" || *got.MaxIters != 3 || got.MaxCost.String() != "0.1" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestDuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{
 		"90s": 90 * time.Second, "1.5": 1500 * time.Millisecond, "7d": 7 * 24 * time.Hour,

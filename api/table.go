@@ -30,6 +30,7 @@ var operations = sync.OnceValue(func() []*Operation {
 		define("rules add", Deletes, (*Session).AddRule, "Store a rule (CONSTRUCT) or a gap query (SELECT)", "name", "text"),
 		define("rules list", Reads, (*Session).Rules, "List the rules and gap queries"),
 		define("rules remove", Deletes, (*Session).RemoveRule, "Drop a rule and what only it derived, or a gap query", "name"),
+		define("prefixes", Reads, (*Session).Prefixes, "List the prefixes that queries need not declare"),
 		define("stats", Reads, (*Session).Stats, "Count triples and bytes"),
 
 		define("loop submit", Runs, (*Session).Submit, "Make a loop for an objective", "objective"),
@@ -37,7 +38,7 @@ var operations = sync.OnceValue(func() []*Operation {
 		define("loop show", Reads, (*Session).Show, "Tell what happened, what it cost and why it stopped", id),
 		define("loop list", Reads, (*Session).List, "List the active loops that nothing is driving, or all"),
 		define("loop log", Reads, onLoops((*loopEngine).Log), "Give a loop's history, an iteration at a time", id),
-		define("loop diff", Reads, onLoops((*loopEngine).Diff), "Give a loop's work as a patch", id),
+		define("loop diff", Reads, (*Session).Diff, "Give a loop's work as a patch", id),
 		define("loop pause", Adds, onLoops((*loopEngine).Pause), "Hold a loop after the step in flight", id),
 		define("loop resume", Runs, (*Session).Resume, "Let a paused or stopped loop be driven again, perhaps with higher limits", id),
 		define("loop cancel", Deletes, onLoops((*loopEngine).Cancel), "End a loop and its processes for good", id),
@@ -119,6 +120,7 @@ var endpoints = sync.OnceValue(func() []*Endpoint {
 		single("/api/autonomy/status", "autonomy_status", "status"),
 
 		single("/api/autonomy/stop", "", "stop"),
+		single("/api/graph/prefixes", "", "prefixes"),
 		single("/api/inbox", "", "inbox"),
 		single("/api/vault/verify", "", "vault verify"),
 		single("/api/loops/accept", "", "loop accept", consoleOnly),

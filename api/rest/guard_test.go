@@ -89,6 +89,7 @@ func (s *site) callTool(name, arguments, token string) string {
 }
 
 func TestOnlyAPersonDecides(t *testing.T) {
+	t.Parallel()
 	for _, endpoint := range api.Endpoints() {
 		if endpoint.Tool != "" && slices.ContainsFunc(endpoint.Choices, func(c api.Choice) bool { return c.Effect == api.Decides || c.Name == "stop" }) {
 			t.Errorf("the tool %s decides", endpoint.Tool)
@@ -134,6 +135,9 @@ func TestPathsAreConfinedToTheRoots(t *testing.T) {
 	}
 	contains(t, s.post("/api/graph/load", `{"files": ["data.ttl"]}`), `"added":1`)
 
+	everywhere := newSite(t, func(c *gyre.Config) { c.Server.Roots = []string{"/"} })
+	everywhere.refuses(http.StatusForbidden, "outside_roots", "/api/graph/load", fmt.Sprintf(`{"files": ["%s/token"]}`, everywhere.service.Engine.Dir))
+
 	elsewhere := newSite(t, func(c *gyre.Config) { c.Server.Roots = []string{outside} })
 	elsewhere.refuses(http.StatusForbidden, "outside_roots", loopsPath, `{"action": "submit", "objective": "x", "kind": "develop", "validation_cmd": "true"}`)
 	contains(t, elsewhere.post("/api/research/ingest", fmt.Sprintf(`{"paths": [%q]}`, outside)), `"added":1`)
@@ -158,6 +162,7 @@ func TestAllowListNarrowsCommands(t *testing.T) {
 }
 
 func TestRequestsGetNoMoreThanTheConfiguredLimits(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, func(c *gyre.Config) { c.Defaults.MaxIters = new(1) })
 	s.makeProject()
 	s.refuses(http.StatusForbidden, "autonomy_ceiling", loopsPath, `{"action": "submit", "objective": "x", "autonomy": "execute", `+countToTwo+`}`)
@@ -196,6 +201,7 @@ func TestNothingWritesTheSystemGraph(t *testing.T) {
 }
 
 func TestBodyAndTimeLimits(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, func(c *gyre.Config) { c.Server.MaxUploadMB, c.Server.QueryTimeoutS = 1, 1 })
 	triples := strings.Repeat("<urn:a> <urn:b> <urn:c> .\n", 50_000)
 	s.refuses(http.StatusRequestEntityTooLarge, "body_too_large", "/store?default", triples, "Expect", "100-continue")
@@ -232,12 +238,12 @@ func TestGeneratedTokensArePrivateAndLast(t *testing.T) {
 	if first.Full == "" || first.Full != second.Full || first.ReadOnly == "" || second.ReadOnly != "" || first.Console == second.Console {
 		t.Errorf("got %+v, then %+v", first, second)
 	}
-	for _, path := range []string{dir, filepath.Join(dir, TokenFile), filepath.Join(dir, ReadTokenFile)} {
+	for _, path := range []string{dir, filepath.Join(dir, api.TokenFile), filepath.Join(dir, api.ReadTokenFile)} {
 		if info, err := os.Stat(path); err != nil || info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s: %v, %v", path, info, err)
 		}
 	}
-	must(t, os.WriteFile(filepath.Join(dir, TokenFile), []byte("\r\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(dir, api.TokenFile), []byte("\r\n"), 0o600))
 	if _, err := (Tokens{}).complete(dir, false); err == nil {
 		t.Error("an empty token file was accepted")
 	}

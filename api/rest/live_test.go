@@ -23,6 +23,7 @@ import (
 )
 
 func TestEventsCoverThisProcessAndOthers(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, nil)
 	s.makeProject()
 	s.post(loopsPath, `{"action": "submit", "objective": "earlier", "drive": true, `+countToTwo+`}`)
@@ -61,6 +62,7 @@ func TestEventsCoverThisProcessAndOthers(t *testing.T) {
 }
 
 func TestTickIsOffByDefaultAndCyclesNeverOverlap(t *testing.T) {
+	t.Parallel()
 	if gyre.DefaultConfig().Research.Background {
 		t.Error("the tick is on by default")
 	}
@@ -88,6 +90,7 @@ func TestTickIsOffByDefaultAndCyclesNeverOverlap(t *testing.T) {
 }
 
 func TestTickDrivesARecurringLoopBetweenCycles(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, func(c *gyre.Config) { c.Research.Background = true })
 	s.makeProject()
 	s.post(loopsPath, `{"action": "submit", "objective": "again", "every": "1s", `+countToTwo+`}`)

@@ -70,6 +70,7 @@ func busySite(t *testing.T) *site {
 }
 
 func TestMetrics(t *testing.T) {
+	t.Parallel()
 	s := busySite(t)
 	text := s.send(http.MethodGet, "/metrics", "", as(testTokens.ReadOnly)...).body
 	contains(t, strings.Join(regexp.MustCompile(`(?m)^gyre_(loop|judge|research).*`).FindAllString(text, -1), "\n"),

@@ -27,6 +27,7 @@ const (
 )
 
 func TestW3CProtocols(t *testing.T) {
+	t.Parallel()
 	for suite, want := range map[string]int{"protocol": 34, "graph-store-protocol": 13} {
 		entries := rdftest.Entries(t, rdftest.Suite(t, "w3c/sparql/sparql11", suite, "manifest.ttl"))
 		if len(entries) != want {
@@ -157,6 +158,7 @@ func TestGraphStore(t *testing.T) {
 
 // TestRDFLib has an outside SPARQL client update and query the endpoint.
 func TestRDFLib(t *testing.T) {
+	t.Parallel()
 	python := cmp.Or(os.Getenv("GYRE_PYTHON"), "python3")
 	if err := exec.Command(python, "-c", "import rdflib").Run(); err != nil {
 		t.Skipf("install rdflib, or set GYRE_PYTHON to a Python that has it: %v", err)

@@ -8,13 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gyre-rdf/gyre/api"
 	"github.com/gyre-rdf/gyre/ontology/fault"
-)
-
-// The files of the data directory that hold generated tokens.
-const (
-	TokenFile     = "token"
-	ReadTokenFile = "read-token"
 )
 
 // Tokens are the bearer tokens that a server accepts. An empty one matches nothing.
@@ -32,10 +27,10 @@ type Tokens struct {
 func (t Tokens) complete(dir string, wantReadOnly bool) (Tokens, error) {
 	var err error
 	if t.Full == "" {
-		t.Full, err = storedToken(filepath.Join(dir, TokenFile))
+		t.Full, err = storedToken(filepath.Join(dir, api.TokenFile))
 	}
 	if err == nil && t.ReadOnly == "" && wantReadOnly {
-		t.ReadOnly, err = storedToken(filepath.Join(dir, ReadTokenFile))
+		t.ReadOnly, err = storedToken(filepath.Join(dir, api.ReadTokenFile))
 	}
 	if t.Console == "" {
 		t.Console = rand.Text()

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
+	"sync"
 
 	"github.com/gyre-rdf/gyre"
 	"github.com/gyre-rdf/gyre/api"
@@ -14,8 +16,9 @@ import (
 
 // app is one run of the command line.
 type app struct {
-	data   string // --data
-	json   bool   // --json
+	data   string           // --data
+	json   bool             // --json
+	stdin  func() io.Reader // begins to read, so call it only when asked to
 	stdout *output
 	// started is set once cobra has accepted the command line.
 	started bool
@@ -24,7 +27,9 @@ type app struct {
 	progress progress
 }
 
-func newApp() *app { return &app{stdout: &output{target: os.Stdout}} }
+func newApp(ctx context.Context) *app {
+	return &app{stdin: sync.OnceValue(func() io.Reader { return interruptible(ctx, os.Stdin) }), stdout: &output{target: os.Stdout}}
+}
 
 func (a *app) dataDir() (string, error) {
 	dir, err := a.data, error(nil)
@@ -67,7 +72,7 @@ func (a *app) session() (*api.Session, error) {
 }
 
 func (a *app) input() api.Input {
-	input := api.Input{Stdin: os.Stdin}
+	input := api.Input{Stdin: a.stdin}
 	if isTerminal(os.Stderr) {
 		input.Progress = a.progress.reading
 	}

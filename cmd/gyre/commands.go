@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -25,7 +26,7 @@ type section struct {
 }
 
 var sections = []section{
-	{"Graph:", []string{"reason", "load", "query", "update", "export", "explain", "check", "rules", "stats"}},
+	{"Graph:", []string{"reason", "load", "query", "update", "export", "explain", "check", "rules", "prefixes", "stats"}},
 	{"Loops:", []string{"loop", "status", "inbox", "stop", "research", "topics", "reality", "vault"}},
 	{"Servers:", []string{"serve", "mcp", "worker"}},
 	{"Set-up and upkeep:", []string{"demo", "init", "doctor", "verify", "backup", "restore", "gc"}},
@@ -49,7 +50,14 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "gyre", Short: "An RDF reasoning engine with a loop scheduler for AI agents", Long: about,
 		Version: api.Version(), SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRun: func(*cobra.Command, []string) { a.started = true },
+		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
+			// A script's unset variable must not fall through to the user's own data.
+			if command.Flags().Changed("data") && a.data == "" {
+				return errors.New("--data is empty")
+			}
+			a.started = true
+			return nil
+		},
 	}
 	root.PersistentFlags().StringVar(&a.data, "data", "", "The data `DIR`; by default $GYRE_DATA, or gyre under the XDG data directory.")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "Print the result as one JSON value.")

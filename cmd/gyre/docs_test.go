@@ -80,7 +80,7 @@ func TestProgramInTheDocsRuns(t *testing.T) {
 }
 
 func TestEveryCommandAndRouteIsOfferedAndDocumented(t *testing.T) {
-	root, page := newApp().rootCommand(), readPage(t, "cli.md")
+	root, page := newApp(t.Context()).rootCommand(), readPage(t, "cli.md")
 	for _, op := range api.Operations() {
 		if command, _, err := root.Find(strings.Fields(op.Name)); err != nil || command.CommandPath() != "gyre "+op.Name {
 			t.Errorf("there is no command %s", op.Name)

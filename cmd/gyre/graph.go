@@ -115,10 +115,11 @@ func (a *app) exportCommand() *cobra.Command {
 type textSource struct {
 	field string
 	path  string
+	stdin func() io.Reader
 }
 
-func newTextSource(command *cobra.Command, field string) *textSource {
-	source := &textSource{field: field}
+func (a *app) newTextSource(command *cobra.Command, field string) *textSource {
+	source := &textSource{field: field, stdin: a.stdin}
 	command.Flags().StringVarP(&source.path, "file", "f", "", "Read the "+field+" from `FILE`; - is standard input.")
 	return source
 }
@@ -131,15 +132,16 @@ func (s *textSource) fill(f *form) error {
 	case given:
 		return nil
 	}
-	file := os.Stdin
-	if s.path != "-" {
-		var err error
-		if file, err = os.Open(s.path); err != nil {
-			return fault.New(fault.Input, "unreadable", "%w", err)
-		}
-		defer file.Close()
+	var text []byte
+	var err error
+	if s.path == "-" {
+		text, err = io.ReadAll(s.stdin())
+	} else {
+		text, err = os.ReadFile(s.path)
 	}
-	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
 	if err != nil {
 		return fault.New(fault.Input, "unreadable", "%w", err)
 	}
@@ -172,7 +174,7 @@ func (s *textSource) locate(err error) error {
 
 // adaptQuery streams the whole answer, where MCP and REST give a page.
 func (a *app) adaptQuery(command *cobra.Command, f *form) {
-	source := newTextSource(command, "query")
+	source := a.newTextSource(command, "query")
 	name := command.Flags().String("format", "", "The `FORMAT`: table (the default), json, csv, tsv or xml; for a graph ttl (the default) or nt.")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		format, err := results.ParseFormat(*name)
@@ -215,7 +217,7 @@ func (a *app) query(ctx context.Context, request api.QueryRequest, format result
 }
 
 func (a *app) adaptUpdate(command *cobra.Command, op *api.Operation, f *form) {
-	source := newTextSource(command, "update")
+	source := a.newTextSource(command, "update")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if err := source.fillWithBase(f); err != nil {
 			return err
@@ -226,7 +228,7 @@ func (a *app) adaptUpdate(command *cobra.Command, op *api.Operation, f *form) {
 
 // adaptRule takes a file in place of the text, and then names the rule after it by default.
 func (a *app) adaptRule(command *cobra.Command, op *api.Operation, f *form) {
-	source := newTextSource(command, "text")
+	source := a.newTextSource(command, "text")
 	command.Example = "  gyre rules add uncle 'CONSTRUCT { ?c :uncle ?u } WHERE { ?c :parent/:brother ?u }'\n  gyre rules add uncle.rq"
 	command.RunE = func(command *cobra.Command, args []string) error {
 		// Every query has a brace, so a last argument without one is a path.

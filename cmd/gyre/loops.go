@@ -1,8 +1,6 @@
 package main
 
 import (
-	"io"
-
 	"github.com/spf13/cobra"
 
 	"github.com/gyre-rdf/gyre/api"
@@ -65,19 +63,10 @@ func (a *app) transcriptCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		stored, err := blob.New(dir).Open(request.Blob)
+		text, err := api.ReadBlob(blob.New(dir), request.Blob)
 		if err != nil {
 			return err
 		}
-		defer stored.Close()
-		if !a.json {
-			_, err = io.Copy(a.stdout, stored)
-			return err
-		}
-		text, err := io.ReadAll(stored)
-		if err != nil {
-			return err
-		}
-		return a.print(command.Context(), transcript{string(text)})
+		return a.print(command.Context(), transcript{text})
 	}, "blob")
 }

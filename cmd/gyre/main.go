@@ -23,6 +23,7 @@ const (
 	exitUsage       = 2
 	exitNo          = 3
 	exitInterrupted = 130
+	exitBrokenPipe  = 141
 )
 
 // errNo ends a command that has printed its result, which means "no".
@@ -32,6 +33,8 @@ func main() {
 	// The first signal asks for an orderly end. A second has its default effect.
 	ctx, restore := signal.NotifyContext(context.Background(), endingSignals()...)
 	context.AfterFunc(ctx, restore)
+	// A reader that goes away must not kill gyre before it has ended its workers.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	os.Exit(run(ctx, os.Args[1:]))
 }
 
@@ -45,7 +48,7 @@ func endingSignals() []os.Signal {
 }
 
 func run(ctx context.Context, args []string) int {
-	a := newApp()
+	a := newApp(ctx)
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
@@ -63,6 +66,8 @@ func run(ctx context.Context, args []string) int {
 		return exitInterrupted
 	case errors.Is(err, errNo):
 		return exitNo
+	case errors.Is(err, syscall.EPIPE) && a.stdout.used:
+		return exitBrokenPipe
 	}
 	a.report(err)
 	if class := api.Fault(err).Class; class == fault.Input || class == fault.NotFound || class == fault.Refused {

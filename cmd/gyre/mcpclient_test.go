@@ -29,6 +29,7 @@ func TestOfficialMCPClient(t *testing.T) {
 	for _, generation := range []string{"handshake", "stateless"} {
 		for _, transport := range []string{"stdio", "http"} {
 			t.Run(generation+" over "+transport, func(t *testing.T) {
+				t.Parallel()
 				h := newHome(t)
 				args := []string{filepath.Join(dir, "client.js"), generation}
 				if transport == "http" {

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -8,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // interruptSleeper signals a gyre process once its worker is running, and checks what is left.
@@ -50,6 +54,45 @@ func TestCtrlCEndsADriveAndItsWorker(t *testing.T) {
 		t.Fatal(err)
 	}
 	interruptSleeper(h, drive, os.Interrupt, exitInterrupted)
+}
+
+func TestCtrlCEndsALoadThatWaitsForInput(t *testing.T) {
+	t.Parallel()
+	load := newHome(t).command("gyre", "load", "-")
+	in, _ := load.StdinPipe()
+	if err := load.Start(); err != nil {
+		t.Fatal(err)
+	}
+	// More than a pipe holds, so gyre is reading by the time that this returns.
+	if _, err := in.Write(bytes.Repeat([]byte("<urn:a> <urn:b> <urn:c> .\n"), 20_000)); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(patience, func() { _ = load.Process.Kill() }).Stop()
+	_ = load.Process.Signal(os.Interrupt)
+	if _ = load.Wait(); load.ProcessState.ExitCode() != exitInterrupted {
+		t.Errorf("gyre ended with %v", load.ProcessState)
+	}
+}
+
+func TestSIGTERMEndsADriveOverMCP(t *testing.T) {
+	t.Parallel()
+	h := newHome(t)
+	submitSleeper(h)
+	ready, server := h.serve()
+	post, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, ready.URL+"/mcp", strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "tools/call",
+		"params": {"name": "graph_loops", "arguments": {"action": "drive", "loop_id": "loop:develop:nap"},
+		"_meta": {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}}}`))
+	post.Header = http.Header{
+		"Authorization": {"Bearer " + testToken}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
+		"Mcp-Protocol-Version": {"2026-07-28"}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {"graph_loops"},
+	}
+	go func() {
+		if response, err := http.DefaultClient.Do(post); err == nil {
+			_, _ = io.Copy(io.Discard, response.Body)
+			response.Body.Close()
+		}
+	}()
+	interruptSleeper(h, server, syscall.SIGTERM, exitOK)
 }
 
 func TestSIGTERMEndsTheTickAndTheServer(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"io"
 	"os"
 	"strings"
@@ -17,6 +18,20 @@ import (
 const outputBuffer = 256 << 10
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// interruptible lets Ctrl-C end a read that is waiting on a pipe or a terminal.
+func interruptible(ctx context.Context, file *os.File) io.Reader {
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return file
+	}
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, file)
+		writer.CloseWithError(err)
+	}()
+	return reader
+}
 
 // harmless makes visible whatever a terminal would obey: escape sequences,
 // other controls, and the marks that reorder a line.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -51,11 +52,12 @@ func meansNo(result any) bool {
 
 // render lays a result out for people.
 func (a *app) render(ctx context.Context, result any) ([]byte, error) {
-	if diff, ok := result.(scheduler.DiffResult); ok {
-		return []byte(diff.Patch), nil // exactly, for git apply
-	}
 	p := &page{names: syntax.NewAbbreviator(nil)}
-	switch result.(type) {
+	switch r := result.(type) {
+	case scheduler.DiffResult:
+		return []byte(r.Patch), nil // exactly, for git apply
+	case transcript:
+		return []byte(r.Text), nil
 	case api.ExplainResult, api.CheckResult:
 		prefixes, err := a.service.Engine.Graph.Prefixes(ctx)
 		if err != nil {
@@ -171,6 +173,10 @@ func (p *page) graphView(result any) bool {
 			rows = append(rows, []string{gap.Name, when(gap.BuiltIn, "built-in ") + "gap", clip(gap.Text, cellWidth)})
 		}
 		p.table(rows)
+	case api.PrefixesResult:
+		for _, prefix := range slices.Sorted(maps.Keys(r.Prefixes)) {
+			p.linef("PREFIX %s: <%s>", prefix, r.Prefixes[prefix])
+		}
 	case reasoner.Stats:
 		p.table([][]string{
 			{"asserted", count(r.Asserted, "triple")}, {"inferred", count(r.Inferred, "triple")},
