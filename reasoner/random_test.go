@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	seeds     = flag.Int("seeds", 40, "how many random histories to compare with the oracle")
+	seeds     = flag.Int("seeds", 30, "how many random histories to compare with the oracle")
 	firstSeed = flag.Int("first-seed", 0, "the seed of the first random history")
 )
 

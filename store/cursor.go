@@ -9,7 +9,7 @@ import (
 // where the last one ended. The slices that it returns never change, so calls
 // may nest. It belongs to one goroutine. The zero Cursor is empty.
 type Cursor struct {
-	table *table // nil if the block is all there is
+	table table // zero if the block is all there is
 	block
 	at int
 }
@@ -29,7 +29,7 @@ func (s *Snapshot) Cursor(rel Rel, order Order) Cursor {
 func (c *Cursor) seek(target pairs.Pair) {
 	if target < c.from || target > c.bound || c.bound == 0 {
 		c.block = block{bound: pairs.Max}
-		if c.table != nil {
+		if c.table.snapshot != nil {
 			c.block = c.table.blockFor(target)
 		}
 		c.at = pairs.Seek(c.run, target)
@@ -111,7 +111,7 @@ func (c *Cursor) Values(dst []ontology.ID, key ontology.ID) []ontology.ID {
 func (c *Cursor) Estimate(key ontology.ID) int {
 	run := c.From(pairs.Of(key, 0))
 	n := len(pairs.Prefix(run, key))
-	if n > 0 && c.bound.Key() == key && c.table != nil {
+	if n > 0 && c.bound.Key() == key && c.table.snapshot != nil {
 		n += c.table.countOnward(key, c.bound)
 	}
 	return n

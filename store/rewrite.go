@@ -10,10 +10,10 @@ import (
 	"github.com/gyre-rdf/gyre/store/parallel"
 )
 
-// rewrite returns, in key order, the writes that apply edits to the snapshot.
+// rewrite works out, in key order, the writes that apply edits to the snapshot.
 // Blocks are copied on write, so a read never has anything to merge.
-func (s *Snapshot) rewrite(edits map[Rel]edit) []entry {
-	var writers []tableWriter
+func (s *Snapshot) rewrite(edits map[Rel]edit) []tableWriter {
+	writers := make([]tableWriter, 0, 2*len(edits))
 	work := 0
 	for _, rel := range slices.SortedFunc(maps.Keys(edits), Rel.compare) {
 		for _, order := range rel.orders() {
@@ -28,7 +28,10 @@ func (s *Snapshot) rewrite(edits map[Rel]edit) []entry {
 	}
 	slices.SortFunc(largestFirst, func(a, b *tableWriter) int { return cmp.Compare(b.size(), a.size()) })
 	parallel.Each(len(writers), work, func(i int) { largestFirst[i].apply() })
+	return writers
+}
 
+func entriesOf(writers []tableWriter) []entry {
 	entries := make([]entry, 0, 2*len(writers))
 	for _, w := range writers {
 		entries = append(entries, w.entries...)
@@ -41,20 +44,39 @@ type tableWriter struct {
 	snapshot *Snapshot
 	id       tableID
 	edit
-	counts  counts
-	entries []entry
+	before, counts counts
+	entries        []entry
+	blocks         []block // the same as entries, decoded
+}
+
+// update brings the table's memo up to date with the writes, and returns the bytes that this adds.
+func (w *tableWriter) update(memos map[tableID]*tableMemo) (growth int) {
+	memo := memos[w.id]
+	if memo == nil || w.before.pairs == 0 {
+		memo, growth = new(tableMemo), 200
+		memos[w.id] = memo
+	}
+	memo.counts, memo.counted, memo.groups = w.counts, true, nil
+	for _, b := range w.blocks {
+		if len(b.run) > 0 {
+			growth += memo.put(b)
+		} else if i := memo.find(b.bound); i < len(memo.blocks) && memo.blocks[i].bound == b.bound {
+			memo.blocks = slices.Delete(memo.blocks, i, i+1) // its range falls to the next block
+		}
+	}
+	return growth
 }
 
 func (w *tableWriter) size() int { return w.add.Len() + w.remove.Len() }
 
 func (w *tableWriter) apply() {
 	add, remove := w.add.In(w.id.order), w.remove.In(w.id.order)
-	var stored *table
+	stored := w.snapshot.table(w.id)
 	if w.snapshot.it != nil {
-		stored = w.snapshot.table(w.id)
-		w.counts = stored.readCounts()
+		w.before = stored.readCounts()
 	}
-	before := w.counts
+	before := w.before
+	w.counts = before
 	w.entries = make([]entry, 1, 2+len(add)/blockPairs) // the header sorts first
 	for len(add)+len(remove) > 0 {
 		old := block{bound: pairs.Max}
@@ -102,6 +124,7 @@ func (w *tableWriter) replace(old block, run []pairs.Pair) {
 	w.counts.keyChanges -= pairs.KeyChanges(old.run)
 	if len(run) == 0 {
 		w.entries = append(w.entries, entry{key: w.id.appendBlockKey(nil, old.bound)})
+		w.blocks = append(w.blocks, block{bound: old.bound})
 		return
 	}
 	pieces := 1
@@ -119,6 +142,7 @@ func (w *tableWriter) replace(old block, run []pairs.Pair) {
 		encoded = binary.AppendUvarint(binary.BigEndian.AppendUint64(encoded, stamp), uint64(from))
 		kept := slices.Clone(pairs.Pack(encoded, piece))
 		w.entries = append(w.entries, entry{kept[:blockKeyLen], kept[blockKeyLen:]})
+		w.blocks = append(w.blocks, block{from, bound, piece})
 		w.counts.keyChanges += pairs.KeyChanges(piece)
 		from = bound + 1
 	}

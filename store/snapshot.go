@@ -31,7 +31,7 @@ type Snapshot struct {
 
 	// What was read before; dropped as a whole, by epoch, when held passes memoBytes.
 	held, epoch int
-	tables      map[tableID]*table
+	tables      map[tableID]*tableMemo
 	termBlocks  map[ontology.ID]*decodedBlock
 	ids         map[ontology.Term]ontology.ID
 }
@@ -50,13 +50,7 @@ func (s *Store) Snapshot() (*Snapshot, error) {
 	}
 	s.mu.Unlock()
 
-	it, err := s.db.NewIter(nil)
-	if err != nil {
-		s.users.Done()
-		return nil, failure("read the store", err)
-	}
-	snapshot := &Snapshot{store: s, it: it, meta: emptyMeta}
-	snapshot.forget()
+	snapshot := s.newSnapshot(s.db, emptyMeta)
 	if value, found := snapshot.getLocked([]byte{tagMeta}); !found {
 		snapshot.closeIterator()
 	} else if _, err := binary.Decode(value, binary.BigEndian, &snapshot.meta); err != nil {
@@ -67,6 +61,16 @@ func (s *Store) Snapshot() (*Snapshot, error) {
 		return nil, err
 	}
 	return snapshot, nil
+}
+
+func (s *Store) newSnapshot(reader pebble.Reader, m meta) *Snapshot {
+	snapshot := &Snapshot{store: s, meta: m}
+	snapshot.forget()
+	var err error
+	if snapshot.it, err = reader.NewIter(nil); err != nil {
+		snapshot.failLocked(err)
+	}
+	return snapshot
 }
 
 // Release ends the use of a snapshot that Store.Snapshot returned.
@@ -168,9 +172,28 @@ func (s *Snapshot) holdLocked(size int) {
 func (s *Snapshot) forget() {
 	s.held = 0
 	s.epoch++
-	s.tables = map[tableID]*table{}
-	s.termBlocks = map[ontology.ID]*decodedBlock{}
-	s.ids = map[ontology.Term]ontology.ID{}
+	s.tables, s.termBlocks, s.ids = map[tableID]*tableMemo{}, map[ontology.ID]*decodedBlock{}, map[ontology.Term]ontology.ID{}
+}
+
+// inherit takes over what an earlier state has memoised, corrected by the writes between them.
+func (s *Snapshot) inherit(earlier *Snapshot, writes []tableWriter) {
+	earlier.mu.Lock()
+	s.held, s.tables, s.termBlocks, s.ids = earlier.held, earlier.tables, earlier.termBlocks, earlier.ids
+	earlier.forget()
+	earlier.mu.Unlock()
+	if s.meta != earlier.meta {
+		for _, limit := range []ontology.ID{earlier.meta.Resources, earlier.meta.Literals} {
+			if block := s.termBlocks[limit-limit%blockTerms]; block != nil {
+				s.held -= block.size
+				delete(s.termBlocks, limit-limit%blockTerms) // it may have grown
+			}
+		}
+	}
+	growth := 0
+	for i := range writes {
+		growth += writes[i].update(s.tables)
+	}
+	s.holdLocked(growth)
 }
 
 // decodedBlock is what the cache holds: a block of pairs or one of terms.

@@ -33,27 +33,51 @@ type block struct {
 // counts is a table's header.
 type counts struct{ pairs, keyChanges int }
 
-// table is what a snapshot has read of one table. The snapshot's lock guards it.
+// tableMemo is what has been read of one table. Its snapshot's lock guards it.
+type tableMemo struct {
+	blocks  []block // ascending
+	counts  counts
+	counted bool
+	groups  map[ontology.ID]int // sizes of keys that span blocks
+}
+
+// find returns the index of the first known block whose bound is not below target.
+func (m *tableMemo) find(target pairs.Pair) int {
+	return sort.Search(len(m.blocks), func(i int) bool { return m.blocks[i].bound >= target })
+}
+
+// put notes a block, in place of any with its bound, and returns the bytes that this adds.
+func (m *tableMemo) put(b block) int {
+	i := m.find(b.bound)
+	if i == len(m.blocks) || m.blocks[i].bound != b.bound {
+		m.blocks = slices.Insert(m.blocks, i, b)
+		return 8*len(b.run) + 64
+	}
+	growth := len(b.run) - len(m.blocks[i].run)
+	m.blocks[i] = b
+	return 8 * growth
+}
+
+// table reads one table of a snapshot.
 type table struct {
 	snapshot *Snapshot
 	id       tableID
-
-	epoch  int
-	blocks []block // ascending
-	counts *counts
-	groups map[ontology.ID]int // sizes of keys that span blocks
+	memo     *tableMemo // of epoch
+	epoch    int
 }
 
-func (s *Snapshot) table(id tableID) *table {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t := s.tables[id]
-	if t == nil {
-		s.holdLocked(200)
-		t = &table{snapshot: s, id: id, epoch: s.epoch}
-		s.tables[id] = t
+func (s *Snapshot) table(id tableID) table { return table{snapshot: s, id: id} }
+
+func (t *table) memoLocked() *tableMemo {
+	if s := t.snapshot; t.epoch != s.epoch {
+		if t.memo = s.tables[t.id]; t.memo == nil {
+			s.holdLocked(200)
+			t.memo = new(tableMemo)
+			s.tables[t.id] = t.memo
+		}
+		t.epoch = s.epoch
 	}
-	return t
+	return t.memo
 }
 
 // blockFor returns the block that holds target, or would.
@@ -61,20 +85,13 @@ func (t *table) blockFor(target pairs.Pair) block {
 	s := t.snapshot
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if t.epoch != s.epoch {
-		t.epoch, t.blocks = s.epoch, nil
-	}
-	i := sort.Search(len(t.blocks), func(i int) bool { return t.blocks[i].bound >= target })
-	if i < len(t.blocks) && t.blocks[i].from <= target {
-		return t.blocks[i]
+	memo := t.memoLocked()
+	i := memo.find(target)
+	if i < len(memo.blocks) && memo.blocks[i].from <= target {
+		return memo.blocks[i]
 	}
 	b := t.readLocked(target)
-	if i < len(t.blocks) && t.blocks[i].bound == b.bound {
-		t.blocks[i] = b
-	} else {
-		t.blocks = slices.Insert(t.blocks, i, b)
-		s.holdLocked(8*len(b.run) + 64)
-	}
+	s.holdLocked(memo.put(b))
 	return b
 }
 
@@ -125,28 +142,27 @@ func splitBlock(value []byte) (from pairs.Pair, packed []byte) {
 func (t *table) readCounts() counts {
 	s := t.snapshot
 	s.mu.Lock()
-	known := t.counts
-	if known == nil {
-		if value, found := s.getLocked(t.id.appendKey(s.key[:0])); found {
-			n, at := binary.Uvarint(value)
-			changes, _ := binary.Uvarint(value[max(at, 0):])
-			known = &counts{int(n), int(changes)}
-			t.counts = known
-		}
+	defer s.mu.Unlock()
+	if memo := t.memoLocked(); memo.counted {
+		return memo.counts
 	}
-	s.mu.Unlock()
-	if known != nil {
-		return *known
+	var c counts
+	if value, found := s.getLocked(t.id.appendKey(s.key[:0])); found {
+		n, at := binary.Uvarint(value)
+		changes, _ := binary.Uvarint(value[max(at, 0):])
+		c = counts{int(n), int(changes)}
+	} else {
+		s.mu.Unlock()
+		c = t.recount()
+		s.mu.Lock()
 	}
-	c := t.recount()
-	s.mu.Lock()
-	t.counts = &c
-	s.mu.Unlock()
+	memo := t.memoLocked()
+	memo.counts, memo.counted = c, true
 	return c
 }
 
 func (t *table) recount() (c counts) {
-	cursor := Cursor{table: t}
+	cursor := Cursor{table: *t}
 	cursor.All(func(run []pairs.Pair) bool {
 		c.pairs += len(run)
 		c.keyChanges += pairs.KeyChanges(run)
@@ -160,7 +176,8 @@ func (t *table) countOnward(key ontology.ID, bound pairs.Pair) int {
 	s := t.snapshot
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if n, known := t.groups[key]; known {
+	memo := t.memoLocked()
+	if n, known := memo.groups[key]; known {
 		return n
 	}
 	n := 0
@@ -176,10 +193,10 @@ func (t *table) countOnward(key ontology.ID, bound pairs.Pair) int {
 		}
 		n += pairs.PackedLen(packed)
 	}
-	if t.groups == nil {
-		t.groups = map[ontology.ID]int{}
+	if memo.groups == nil {
+		memo.groups = map[ontology.ID]int{}
 	}
-	t.groups[key] = n
+	memo.groups[key] = n
 	return n
 }
 
@@ -188,7 +205,8 @@ func (s *Snapshot) Len(rel Rel) int {
 	if s.it == nil {
 		return s.memory[rel].Len()
 	}
-	return s.table(tableID{rel, BySubject}).readCounts().pairs
+	t := s.table(tableID{rel, BySubject})
+	return t.readCounts().pairs
 }
 
 // Keys estimates the distinct keys of a relation in one order.
@@ -196,7 +214,8 @@ func (s *Snapshot) Keys(rel Rel, order Order) int {
 	if s.it == nil {
 		return s.memory[rel].Keys(order)
 	}
-	c := s.table(tableID{rel, order}).readCounts()
+	t := s.table(tableID{rel, order})
+	c := t.readCounts()
 	return min(c.pairs, c.keyChanges+1)
 }
 

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"strings"
 	"unsafe"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -139,10 +140,12 @@ func (s *Snapshot) Lookup(term ontology.Term) ontology.ID {
 	}
 	hashes := s.Cursor(Rel{space: spaceTermHashes}, BySubject)
 	id = s.findStored(&hashes, term, ontology.Hash(term))
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.holdLocked(len(term) + 48)
-	s.ids[term] = id
+	if id != 0 { // which stays true in later states
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.holdLocked(len(term) + 48)
+		s.ids[ontology.Term(strings.Clone(string(term)))] = id
+	}
 	return id
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"maps"
@@ -120,17 +121,12 @@ func (t *Txn) View() *Snapshot {
 	if t.batch == nil {
 		t.batch = t.store.db.NewIndexedBatch()
 	}
-	err := addToBatch(t.batch, t.view.rewrite(t.takeEdits()))
-	next := &Snapshot{store: t.store, meta: t.base.meta, fresh: t.base.fresh, err: t.view.Err()}
-	next.forget()
-	if err == nil {
-		next.it, err = t.batch.NewIter(nil)
-	}
-	if err != nil {
+	writes := t.view.rewrite(t.takeEdits())
+	err := cmp.Or(t.view.Err(), addToBatch(t.batch, entriesOf(writes)))
+	next := t.store.newSnapshot(t.batch, t.base.meta)
+	next.fresh = t.base.fresh
+	if next.inherit(t.view, writes); err != nil {
 		next.failLocked(err)
-	}
-	if t.view != t.base {
-		t.view.forget()
 	}
 	t.view, t.views = next, append(t.views, next)
 	return next
@@ -166,7 +162,7 @@ func (t *Txn) Commit() error {
 	s, base := t.store, t.base
 	t.Change(Rel{space: spaceTermHashes}, pairs.Set{}, pairs.NewSet(BySubject, hashTerms(base.fresh, base.fromFresh)))
 	terms := base.termEntries()
-	tables := t.view.rewrite(t.takeEdits())
+	writes := t.view.rewrite(t.takeEdits())
 	if err := t.Err(); err != nil {
 		return err
 	}
@@ -176,27 +172,34 @@ func (t *Txn) Commit() error {
 	if err != nil {
 		return err
 	}
-	entries := slices.Concat(terms, []entry{{[]byte{tagMeta}, marker}}, tables)
+	entries := slices.Concat(terms, []entry{{[]byte{tagMeta}, marker}}, entriesOf(writes))
 	for _, name := range slices.Sorted(maps.Keys(t.values)) {
 		entries = append(entries, entry{valueKey(name), bytes.Clone(t.values[name])})
 	}
 	t.closeViews()
-	if err := t.write(entries); err != nil {
-		return failure("write to the store", err)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.mu.commit = next.Commit
-	s.dropIdleLocked()
-	return nil
-}
-
-func (t *Txn) write(entries []entry) error {
-	s := t.store
 	size := 0
 	for _, e := range entries {
 		size += len(e.key) + len(e.value)
 	}
+	if err := t.write(entries, size); err != nil {
+		return failure("write to the store", err)
+	}
+	// The next commit mostly touches the same blocks, and so need not look for them.
+	latest := s.newSnapshot(s.db, next)
+	if size < s.ingestBytes {
+		latest.inherit(t.view, writes)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.mu.commit = next.Commit
+	if s.dropIdleLocked(); latest.err == nil {
+		s.mu.idle = append(s.mu.idle, latest)
+	}
+	return nil
+}
+
+func (t *Txn) write(entries []entry, size int) error {
+	s := t.store
 	if t.batch == nil && size >= s.ingestBytes {
 		return s.health.guard(func() error { return s.ingest(entries, size) })
 	}

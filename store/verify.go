@@ -26,6 +26,9 @@ func (v *verifier) expect(ok bool, format string, args ...any) {
 // Verify reads every block, checks that the dictionary, orders, counts and
 // hints agree, and returns a sentence for each fault.
 func (s *Snapshot) Verify(ctx context.Context) ([]string, error) {
+	s.mu.Lock()
+	s.forget() // so that it is the disk that is checked
+	s.mu.Unlock()
 	v := verifier{Snapshot: s, named: map[ontology.ID][]pairs.Set{}}
 	v.checkTerms()
 	for _, rel := range s.relations() {

@@ -95,12 +95,7 @@ func (p *Prover) directLinks(end triple) (links []triple) {
 	patterns := []triple{end}
 	for i := 0; i < len(patterns); i++ {
 		pattern := patterns[i]
-		p.match(0, pattern, func(t triple) bool {
-			if p.asserted(t) || p.axiom(t) != "" {
-				note(pattern, t)
-			}
-			return true
-		})
+		p.matchGiven(pattern, func(t triple) { note(pattern, t) })
 		for _, r := range p.concluding(pattern) {
 			switch {
 			case copies(r):
@@ -130,4 +125,20 @@ func (p *Prover) sources(r *rules.Rule, pattern triple) (all []triple) {
 		})
 	}
 	return all
+}
+
+// matchGiven passes on the matches that need no premises.
+func (p *Prover) matchGiven(pattern triple, found func(triple)) {
+	if pattern.S != 0 && !pattern.S.IsLiteral() {
+		for _, pattern.O = range p.view.Support(pattern.P).Objects(nil, pattern.S) {
+			found(pattern)
+		}
+		return
+	}
+	p.match(0, pattern, func(t triple) bool {
+		if p.asserted(t) || p.axiom(t) != "" {
+			found(t)
+		}
+		return true
+	})
 }

@@ -5,6 +5,7 @@ package proof
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -24,12 +25,12 @@ type Proof struct {
 	Premises []*Proof `json:"premises,omitempty"`
 }
 
-// The most derivations that a search looks at.
+// The most triples that a search tries as premises.
 const (
 	// DefaultEffort is for proving that a proof is the shortest.
-	DefaultEffort = 100_000
+	DefaultEffort = 400_000
 	// maxEffort is for finding any proof.
-	maxEffort = 10_000_000
+	maxEffort = 50_000_000
 )
 
 // Prover finds proofs in one snapshot. It belongs to one goroutine.
@@ -39,6 +40,7 @@ type Prover struct {
 	// chains one link at a time supplies a proof that may not be the shortest.
 	Effort int
 
+	tried  int
 	byHead map[rules.Key][]*rules.Rule
 	direct map[triple][]triple
 }
@@ -47,6 +49,9 @@ type Prover struct {
 func New(s *store.Snapshot, user []*rules.Rule) *Prover {
 	p := &Prover{facts: newFacts(s), Effort: DefaultEffort, byHead: map[rules.Key][]*rules.Rule{}, direct: map[triple][]triple{}}
 	for _, r := range rules.Generic(p.facts, p.original, p.value, user) {
+		if strings.HasPrefix(r.Name, "eq-rep-") && !p.view.Equality.Any() && !p.literals.AnyVariants() {
+			continue // it could only replace a term with itself
+		}
 		p.byHead[r.Head.Key()] = append(p.byHead[r.Head.Key()], r)
 	}
 	return p

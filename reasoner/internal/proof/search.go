@@ -10,7 +10,11 @@ import (
 	"github.com/gyre-rdf/gyre/reasoner/internal/rules"
 )
 
-const unproved = math.MaxInt / 4
+const (
+	unproved = math.MaxInt / 4
+	// derivationCost is what keeping a derivation adds to the effort, beside trying its premises.
+	derivationCost = 8
+)
 
 // goal is a triple that some proof may need. A proof's size is its number of steps.
 type goal struct {
@@ -38,7 +42,6 @@ type search struct {
 	linear bool
 	goals  map[triple]*goal
 	open   agenda
-	effort int
 }
 
 // search returns the root with the shortest proof, and whether it is sure that there is none shorter.
@@ -49,12 +52,12 @@ func (p *Prover) search(ctx context.Context, roots []triple, linear bool) (best 
 	for _, root := range roots {
 		s.add(top, "", []triple{root})
 	}
-	provedAt := 0
+	start, provedAt := p.tried, p.tried
 	for len(s.open) > 0 && s.open[0].context+2 < top.size {
 		if top.size == unproved {
-			provedAt = s.effort
+			provedAt = p.tried
 		}
-		if s.effort > p.Effort && !linear || s.effort > min(maxEffort, provedAt+p.Effort) || ctx.Err() != nil {
+		if p.tried > start+p.Effort && !linear || p.tried > min(start+maxEffort, provedAt+p.Effort) || ctx.Err() != nil {
 			break
 		}
 		if next := heap.Pop(&s.open).(entry).goal; !next.expanded {
@@ -118,21 +121,24 @@ func (p *Prover) instances(r *rules.Rule, want triple, linear bool, yield func(c
 	if !r.Head.Bind(want, bindings) {
 		return
 	}
-	match, link := rules.Matcher(p.match), -1
+	link := -1
 	if linear {
 		link = linkOf(r)
-		match = func(atom int, want triple, yield func(triple) bool) bool {
-			if atom == link {
-				return p.matchDirect(want, yield)
-			}
-			return p.match(atom, want, yield)
+	}
+	match := func(atom int, want triple, yield func(triple) bool) bool {
+		if p.tried++; atom == link {
+			return p.matchDirect(want, yield)
 		}
+		return p.match(atom, want, yield)
 	}
 	var premises []triple
 	rules.Pattern{Atoms: r.Body, Filters: r.Filters}.Solve(p.facts, match, link, bindings, func() bool {
+		p.tried += derivationCost
 		premises = premises[:0]
-		for _, atom := range slices.Concat(r.Axioms, r.Body) {
-			premises = append(premises, atom.Ground(bindings))
+		for _, atoms := range [2][]rules.Atom{r.Axioms, r.Body} {
+			for _, atom := range atoms {
+				premises = append(premises, atom.Ground(bindings))
+			}
 		}
 		conclusion := r.Head.Ground(bindings)
 		return slices.Contains(premises, conclusion) || yield(conclusion, premises)
@@ -140,7 +146,6 @@ func (p *Prover) instances(r *rules.Rule, want triple, linear bool, yield func(c
 }
 
 func (s *search) add(conclusion *goal, rule string, premises []triple) {
-	s.effort++
 	d := &derivation{rule: rule, conclusion: conclusion, premises: make([]*goal, len(premises))}
 	least := conclusion.context + 1
 	for i, t := range premises {
