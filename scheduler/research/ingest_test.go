@@ -94,12 +94,22 @@ func TestAFileAsPeopleSaveIt(t *testing.T) {
 	b := newBench(t)
 	const clean = "---\ntitle: Café\n---\n\n## Menu\n\nThe walrus\nswims far out.\n"
 	utf16 := must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean))
-	b.ingest("clean.md", clean, "bom.md", "\ufeff"+clean, "crlf.MD", strings.ReplaceAll(clean, "\n", "\r\n"), "utf16.md", utf16)
+	b.ingest("clean.md", clean, "bom.md", "\ufeff"+clean, "crlf.MD", strings.ReplaceAll(clean, "\n", "\r\n"), "utf16.md", utf16,
+		"pasted.md", strings.Replace(clean, "The walrus", "\x1b[32mThe\u00a0walrus\x1b[0m", 1))
 	hits := b.search("walrus")
 	for _, hit := range hits {
-		if hit.Title != "Café > Menu" || hit.Text != "The walrus swims far out." || !strings.HasSuffix(hit.Location, ":7") || len(hits) != 4 {
+		if hit.Title != "Café > Menu" || hit.Text != "The walrus swims far out." || !strings.HasSuffix(hit.Location, ":7") || len(hits) != 5 {
 			t.Errorf("%+v", hit)
 		}
+	}
+}
+
+func TestTangledMarkdownIsReadAsText(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	result := b.ingest("deep.md", strings.Repeat(">", 50_000)+"\n\nwalrus", "open.md", strings.Repeat("[a](", 50_000)+"\n\nwalrus")
+	if len(result.Notes) != 2 || b.found("walrus") != "deep.md:3 open.md:3" {
+		t.Errorf("%+v, found %s", result, b.found("walrus"))
 	}
 }
 

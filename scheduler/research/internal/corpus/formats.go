@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/scheduler/internal/lines"
 	"github.com/gyre-rdf/gyre/scheduler/internal/secret"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
@@ -145,9 +146,13 @@ func decode(content []byte) string {
 	return string(text)
 }
 
-// clean returns text with plain line ends, no control characters and no secrets.
+// clean returns text with plain line ends and spaces, no control characters but the form feeds between pages, and no secrets.
 func (s *source) clean(text string) string {
-	text = printable(strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"))
+	pages := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\f")
+	for i, page := range pages {
+		pages[i] = lines.Plain(page)
+	}
+	text = strings.Join(pages, "\f")
 	redacted := new(secret.Keeper).Redact(text)
 	if redacted != text {
 		s.notes = append(s.notes, "what looks like a secret was left out")
@@ -163,7 +168,7 @@ func (f *file) version(content []byte) string {
 func (f *file) parse(ctx context.Context, content []byte, analyzer *words.Analyzer) (*source, error) {
 	s := &source{
 		id: f.id, version: f.version(content), domain: f.domain, analyzer: analyzer,
-		location: printable(f.path), label: words.Line(f.domain.label(f.path), maxTitle),
+		location: lines.Plain(f.path), label: words.Line(f.domain.label(f.path), maxTitle),
 	}
 	if f.format.extract != nil {
 		var err error

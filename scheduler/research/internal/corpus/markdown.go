@@ -12,7 +12,31 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-func readMarkdown(_ context.Context, s *source, markdown string) error {
+// The parser's time grows with the square of a line's nesting, and of a paragraph's brackets.
+const (
+	maxNesting  = 200
+	maxBrackets = 2000
+)
+
+func tangled(markdown string) bool {
+	brackets := 0
+	for line := range strings.Lines(markdown) {
+		content := strings.TrimLeft(line, " \t>")
+		if strings.TrimSpace(content) == "" || strings.HasPrefix(content, "- ") || strings.HasPrefix(content, "* ") {
+			brackets = 0
+		}
+		if brackets += strings.Count(content, "["); brackets > maxBrackets || len(line)-len(content) > maxNesting {
+			return true
+		}
+	}
+	return false
+}
+
+func readMarkdown(ctx context.Context, s *source, markdown string) error {
+	if tangled(markdown) {
+		s.notes = append(s.notes, "read as plain text: it nests too deeply, or has too many brackets in a paragraph")
+		return readText(ctx, s, markdown)
+	}
 	markdown, s.title = cutFrontMatter(markdown)
 	r := markdownReader{content: []byte(markdown)}
 	for offset, c := range r.content {

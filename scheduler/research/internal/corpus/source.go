@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/scheduler/internal/lines"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
@@ -139,7 +140,7 @@ func (s *source) finish(class string, root ontology.Term) {
 	s.link(s.id, "inDomain", s.domain.id)
 	s.classify(s.domain.id, "Domain")
 	s.name(s.domain.id, words.Line(s.domain.name, maxTitle))
-	s.say(s.domain.id, "location", printable(s.domain.dir))
+	s.say(s.domain.id, "location", lines.Plain(s.domain.dir))
 	if s.domain.outer != nil {
 		s.link(s.domain.id, "partOfProject", s.domain.outer.id)
 	}
@@ -163,14 +164,4 @@ func (s *source) routine() bool {
 	name, _, _ := strings.Cut(strings.ToLower(filepath.Base(s.location)), ".")
 	return !strings.HasSuffix(s.location, ".go") &&
 		slices.Contains([]string{"security", "contributing", "conduct", "agents", "maintainers", "governance", "changelog", "changes", "releasing"}, name)
-}
-
-// printable drops the control characters that could drive a terminal, and replaces bytes that are not UTF-8.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r < ' ' && r != '\n' && r != '\t' && r != '\f' || r >= 0x7F && r <= 0x9F {
-			return -1
-		}
-		return r
-	}, text)
 }
