@@ -55,7 +55,7 @@ func readJSONLD(doc *document, src io.Reader) error {
 // expand applies the contexts. The library trusts the types of what it is
 // given, so malformed input can make it panic.
 func expand(tree any, doc *document) (nodes []any, err error) {
-	loader := contextLoader{base: doc.Base, dir: doc.dir}
+	loader := contextLoader{name: doc.Name, base: doc.Base, dir: doc.dir, trees: map[string]any{}}
 	defer func() {
 		invalid := func(cause any) error {
 			return fault.New(fault.Input, codeJSONLD, "invalid JSON-LD: %.300v", cause).At(fault.Place{File: doc.Name})
@@ -73,13 +73,14 @@ func expand(tree any, doc *document) (nodes []any, err error) {
 		return nil, errors.New("a document must be an object or an array")
 	}
 	options := ld.NewJsonLdOptions(shield(doc.Base))
-	options.DocumentLoader, loader.name = &loader, doc.Name
+	options.DocumentLoader = &loader
 	return ld.NewJsonLdProcessor().Expand(tree, options)
 }
 
 // contextLoader reads contexts from the document's own folder, and from nowhere else.
 type contextLoader struct {
 	name, base, dir string
+	trees           map[string]any // by path
 	loads           int
 	err             error
 }
@@ -102,15 +103,20 @@ func (l *contextLoader) LoadDocument(address string) (*ld.RemoteDocument, error)
 			At(fault.Place{File: l.name}).WithFix(`put the context itself in "@context", or save it beside the file and give its name there`)
 		return nil, l.err
 	}
+	if l.trees[path] == nil {
+		l.trees[path], l.err = l.read(path)
+	}
+	return &ld.RemoteDocument{DocumentURL: address, Document: ld.CloneDocument(l.trees[path])}, l.err
+}
+
+func (l *contextLoader) read(path string) (any, error) {
 	file, err := os.OpenInRoot(l.dir, path)
 	if err != nil {
-		l.err = readFault(path, err)
-		return nil, l.err
+		return nil, readFault(path, err)
 	}
 	defer file.Close()
-	var tree any
-	tree, _, l.err = decodeJSON(path, file)
-	return &ld.RemoteDocument{DocumentURL: address, Document: tree}, l.err
+	tree, _, err := decodeJSON(path, file)
+	return tree, err
 }
 
 // decodeJSON returns a JSON text's value and its bytes.
