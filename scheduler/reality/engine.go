@@ -131,14 +131,14 @@ var ErrSealed = fault.New(fault.Conflict, "loop_sealed", "the loop is sealed and
 
 // Advance ends the current stage. At RETURN it does nothing: a person decides.
 func (e *Engine) Advance(ctx context.Context, ref Ref) (Result, error) {
-	return e.step(ctx, ref, func(ctx context.Context, t *turn) (loop.Advance, error) {
+	return e.step(ctx, ref, e.controller.Step, func(ctx context.Context, t *turn) (loop.Advance, error) {
 		return t.advance(ctx, e.graph)
 	})
 }
 
-// Seal seals a loop now, whatever its stage, and returns it to a person.
+// Seal seals a loop now, whatever its stage and whichever limit stopped it, and returns it to a person.
 func (e *Engine) Seal(ctx context.Context, ref Ref) (Result, error) {
-	return e.step(ctx, ref, func(ctx context.Context, t *turn) (loop.Advance, error) {
+	return e.step(ctx, ref, e.controller.Conclude, func(ctx context.Context, t *turn) (loop.Advance, error) {
 		return t.seal(ctx, e.graph)
 	})
 }
@@ -147,7 +147,7 @@ func (e *Engine) Seal(ctx context.Context, ref Ref) (Result, error) {
 func (e *Engine) Record(ctx context.Context, request RecordRequest) (Result, error) {
 	var refusal error // the one that leaves a violation to be committed
 	taken := false
-	result, err := e.step(ctx, request.Ref, func(_ context.Context, t *turn) (loop.Advance, error) {
+	result, err := e.step(ctx, request.Ref, e.controller.Step, func(_ context.Context, t *turn) (loop.Advance, error) {
 		if t.now.Stage == Sealing && !lateRecord(request.Type) {
 			return loop.Advance{}, fault.New(fault.Conflict, ErrSealed.Code, "the last iteration is over, so only a scar or a violation can be added").
 				WithFix("seal the loop and start another")
@@ -160,9 +160,6 @@ func (e *Engine) Record(ctx context.Context, request RecordRequest) (Result, err
 	})
 	if err == nil && !taken {
 		err = ErrSealed
-		if result.Seal == nil {
-			err = fault.New(fault.Conflict, "loop_not_running", "the record was not taken: %s is %s (%s)", result.LoopID, result.Status, result.Reason)
-		}
 	}
 	if err = cmp.Or(err, refusal); err != nil {
 		return Result{}, err
@@ -174,8 +171,11 @@ func lateRecord(kind string) bool {
 	return strings.EqualFold(kind, "scar") || strings.EqualFold(kind, "violation")
 }
 
+// runner is a method of the controller that runs one stepper.
+type runner func(context.Context, loop.ID, loop.Stepper) (loop.Loop, error)
+
 // step has the controller do some work on a loop, unless that has returned.
-func (e *Engine) step(ctx context.Context, ref Ref, do work) (Result, error) {
+func (e *Engine) step(ctx context.Context, ref Ref, run runner, do work) (Result, error) {
 	l, err := e.resolve(ctx, ref)
 	if err != nil {
 		return Result{}, err
@@ -187,7 +187,7 @@ func (e *Engine) step(ctx context.Context, ref Ref, do work) (Result, error) {
 	})
 	// A precondition fails only when another loop has just taken the vault's next place.
 	for pending := l.Stage != Return && l.Decision == nil; pending; pending = errors.Is(err, reasoner.ErrPrecondition) {
-		l, err = e.controller.Step(ctx, l.ID, noting)
+		l, err = run(ctx, l.ID, noting)
 	}
 	if err != nil {
 		return Result{}, err
