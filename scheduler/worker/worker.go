@@ -50,7 +50,7 @@ type Call struct {
 
 	// Env is the whole environment for a child process: no secret that the worker was not given.
 	Env []string
-	// Transcript receives the worker's output. It is redacted and bounded, and never nil.
+	// Transcript receives the worker's output. It is redacted, bounded, safe for concurrent use and never nil.
 	Transcript io.Writer
 }
 

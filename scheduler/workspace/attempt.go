@@ -31,6 +31,11 @@ func (s *Space) Attempt(ctx context.Context, key string, tree step.Tree) (found 
 			return "", nil, err
 		}
 	}
+	if found != tree { // the user's edits, to which a revert may have to return
+		if _, err := s.keepTree(ctx, found); err != nil {
+			return "", nil, err
+		}
+	}
 	if err := os.WriteFile(note, []byte(string(found)+" "+key), 0o600); err != nil {
 		return "", nil, err
 	}

@@ -119,7 +119,18 @@ func (s *Space) snapshot(ctx context.Context, g git) (step.Tree, error) {
 	if err != nil {
 		return "", err
 	}
-	return g.writeTree(ctx)
+	tree, err := g.writeTree(ctx)
+	// git gc does not know of our index, and may have pruned what only it named. This hashes every file again.
+	if err != nil && g.run(ctx, "add", "--renormalize", ".") == nil {
+		return g.writeTree(ctx)
+	}
+	return tree, err
+}
+
+// Pin keeps git gc from pruning the tree of the iteration in progress. It replaces the last one pinned.
+func (s *Space) Pin(ctx context.Context, tree step.Tree) error {
+	_, err := s.repo.keep(ctx, s.ref("latest"), tree, "", "Work in progress")
+	return err
 }
 
 // Snapshot returns the working tree as it stands.

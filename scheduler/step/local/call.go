@@ -109,7 +109,7 @@ func settle(ctx context.Context, space *workspace.Space, readOnly bool, result *
 	}
 	if !readOnly {
 		result.Tree, result.Changed = after, changed
-		return nil
+		return space.Pin(ctx, after)
 	}
 	result.Refused = changed
 	_, err = space.Revert(ctx, after, result.Before)

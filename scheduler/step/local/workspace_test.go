@@ -258,6 +258,22 @@ func TestAnUntrackedDataSetIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnIterationSurvivesGitGC(t *testing.T) {
+	t.Parallel()
+	for _, autonomy := range []step.Autonomy{step.Branch, step.Execute} {
+		source := gittest.Repository(t, files{"a": "a\n"})
+		l := start(t, source, autonomy)
+		sh(t, source, "echo user > a")
+		result := l.act("echo worker > a")
+		sh(t, l.Dir, "echo stray > stray; touch -t 200001010000 stray")
+		l.validate("true")
+		sh(t, source, "git gc -q --prune=now")
+		same(t, "the check", l.validate("grep worker a").Green, true)
+		l.revert(result.Before)
+		same(t, "the user's file", sh(t, source, "cat a"), "user")
+	}
+}
+
 // BenchmarkIteration measures the steps around a worker and a check that do next to nothing.
 func BenchmarkIteration(b *testing.B) {
 	for _, size := range []int{100, 2_000, 20_000} {
