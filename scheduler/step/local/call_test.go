@@ -30,7 +30,7 @@ func TestACommandWorkersContract(t *testing.T) {
 	t.Parallel()
 	l := plain(t, local.Options{})
 	request := l.request(worker.Judge, `echo $GYRE_LOOP_ID $GYRE_ITERATION $GYRE_ROLE $GYRE_IDEMPOTENCY_KEY $GYRE_MAX_COST_USD; ls; echo aside >&2
-		echo '{"cost_usd": 0.10, "model": "claude-opus-5", "input_tokens": 7, "output_tokens": 2, "done": true, "score": 0.9}' > "$GYRE_RESULT"`)
+		echo '{"cost_usd": 0.10, "model": "claude-opus-5", "input_tokens": 7.0, "output_tokens": 2, "done": true, "score": 0.9}' > "$GYRE_RESULT"`)
 	request.MaxCost = new(money.Cents(150))
 	result := l.call(request)
 	same(t, "the answer", result.Reply.Text, "loop:develop:fix-it 1 judge step-1 1.5\n")
@@ -56,7 +56,8 @@ func TestFailedCallsAreResults(t *testing.T) {
 		cost            *money.USD
 	}{
 		{`echo '{"cost_usd": 2}' > $GYRE_RESULT; echo sorry >&2; exit 4`, "sh exited with code 4: sorry", worker.Other, new(money.Cents(200))},
-		{`echo '{"cost_usd": 2, "input_tokens": "many"}' > $GYRE_RESULT`, "not the JSON object expected", worker.Other, nil},
+		{`echo '{"cost_usd": 2, "input_tokens": "many"}' > $GYRE_RESULT`, "input_tokens", worker.Other, new(money.Cents(200))},
+		{`echo '{"cost_usd": "a lot"}' > $GYRE_RESULT`, "not the JSON object expected", worker.Other, nil},
 		{`echo '{"cost_usd": -2}' > $GYRE_RESULT`, "negative", worker.Other, nil},
 		{`mkfifo $GYRE_RESULT`, "not a file", worker.Other, nil},
 		{`echo '{"error": {"class": "rate_limit", "reset_at": "2030-01-01T00:00:00Z"}}' > $GYRE_RESULT; exit 1`, "rate_limit", worker.RateLimited, nil},

@@ -11,15 +11,19 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/scheduler/internal/lines"
 	"github.com/gyre-rdf/gyre/scheduler/internal/process"
+	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/worker"
 )
 
 // maxResult bounds the result file, and the standard output that is kept as the answer.
 const maxResult = 256 << 10
+
+const maxTokens = 1e12
 
 type program struct{ args []string }
 
@@ -72,17 +76,30 @@ func readResult(path string) (worker.Reply, error) {
 	if data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))); len(data) == 0 {
 		return worker.Reply{}, err
 	}
+	// Some languages write every number as a float.
 	var result struct {
-		worker.Usage
-		Error *worker.Error `json:"error"`
+		Cost       *money.USD    `json:"cost_usd"`
+		Model      string        `json:"model"`
+		Input      float64       `json:"input_tokens"`
+		Output     float64       `json:"output_tokens"`
+		CacheRead  float64       `json:"cache_read_tokens"`
+		CacheWrite float64       `json:"cache_write_tokens"`
+		Error      *worker.Error `json:"error"`
 	}
-	if err := json.Unmarshal(data, &result); err != nil {
-		return worker.Reply{}, worker.Errorf(worker.Other, "GYRE_RESULT is not the JSON object expected: %v", err)
+	err = json.Unmarshal(data, &result)
+	counts := []float64{result.Input, result.Output, result.CacheRead, result.CacheWrite}
+	if slices.Min(counts) < 0 || slices.Max(counts) > maxTokens || result.Cost != nil && result.Cost.Sign() < 0 {
+		return worker.Reply{}, worker.Errorf(worker.Other, "GYRE_RESULT reports a negative or impossible cost or number of tokens")
 	}
-	if min(result.Input, result.Output, result.CacheRead, result.CacheWrite) < 0 || result.Cost != nil && result.Cost.Sign() < 0 {
-		return worker.Reply{}, worker.Errorf(worker.Other, "GYRE_RESULT reports a negative cost or number of tokens")
+	reply := worker.Reply{Data: data, Usage: worker.Usage{Model: result.Model, Cost: result.Cost, Tokens: worker.Tokens{
+		Input: int64(result.Input), Output: int64(result.Output), CacheRead: int64(result.CacheRead), CacheWrite: int64(result.CacheWrite),
+	}}}
+	if err != nil {
+		if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); !mistyped {
+			reply = worker.Reply{} // but one mistyped field does not hide what was spent
+		}
+		return reply, worker.Errorf(worker.Other, "GYRE_RESULT is not the JSON object expected: %v", err)
 	}
-	reply := worker.Reply{Usage: result.Usage, Data: data}
 	if result.Error != nil {
 		return reply, result.Error
 	}
