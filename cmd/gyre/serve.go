@@ -11,6 +11,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/api"
 	"github.com/gyre-rdf/gyre/api/mcp"
+	"github.com/gyre-rdf/gyre/api/console"
 	"github.com/gyre-rdf/gyre/api/rest"
 	"github.com/gyre-rdf/gyre/ontology/fault"
 )
@@ -37,7 +38,7 @@ func (a *app) serve(ctx context.Context, request serveRequest) error {
 		return err
 	}
 	tokens := rest.Tokens{Full: strings.TrimSpace(os.Getenv("GYRE_TOKEN")), ReadOnly: strings.TrimSpace(os.Getenv("GYRE_READ_TOKEN"))}
-	server, err := rest.New(service, rest.Options{Tokens: tokens})
+	server, err := rest.New(service, rest.Options{Tokens: tokens, Console: console.Handler()})
 	if err != nil {
 		return err
 	}
