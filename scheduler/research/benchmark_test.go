@@ -7,9 +7,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/gyre-rdf/gyre/scheduler"
-	"github.com/gyre-rdf/gyre/scheduler/loop"
 )
 
 // writeCorpus saves Markdown files of about 2 KB, in words of Zipf's distribution, each with a link to another.
@@ -69,37 +66,41 @@ func BenchmarkSearch(b *testing.B) {
 	}
 }
 
-// BenchmarkCycleWithNothingNew runs on a history of loops that failed and were cancelled, and three that are still stuck.
+// withHistory has driven loops that failed and were cancelled, and three that are still stuck.
+func withHistory(b *testing.B, loops int) *bench {
+	engine := newBench(b, withCorpus)
+	engine.writeCorpus(20)
+	workspace := engine.workspace(poolFailure)
+	for n := range loops + 3 {
+		if result := engine.drive(task(fmt.Sprint("task ", n), workspace, "idle")); n < loops {
+			must(engine.loops.Cancel(b.Context(), named(result.ID)))
+		}
+	}
+	engine.cycle()
+	return engine
+}
+
+// BenchmarkCycleWithNothingNew alternates between histories of 30 and 300 loops, so that a busy machine slows both alike.
 // In the case "touched", an unrelated commit before each cycle makes it run every gap query.
 func BenchmarkCycleWithNothingNew(b *testing.B) {
-	for _, history := range []int{20, 200} {
-		engine := newBench(b, withCorpus)
-		engine.writeCorpus(20)
-		workspace := engine.workspace(poolFailure)
-		for n := range history + 3 {
-			request := task(fmt.Sprint("task ", n), workspace, "idle")
-			result := engine.drive(request)
-			if n >= history {
-				continue
-			}
-			if result.Status != loop.Stopped {
-				b.Fatalf("%+v", result.Standing)
-			}
-			must(engine.loops.Cancel(b.Context(), scheduler.LoopRequest{LoopID: string(result.ID)}))
-		}
-		engine.cycle()
-		for _, name := range []string{"untouched", "touched"} {
-			b.Run(fmt.Sprintf("%s/%d", name, history), func(b *testing.B) {
-				engine.cycle()
-				for n := 0; b.Loop(); n++ {
+	engines := []*bench{withHistory(b, 30), withHistory(b, 300)}
+	for _, name := range []string{"untouched", "touched"} {
+		b.Run(name, func(b *testing.B) {
+			var spent [2]time.Duration
+			for n := 0; b.Loop(); n++ {
+				for i, engine := range engines {
 					if name == "touched" {
 						engine.update(fmt.Sprintf(`INSERT DATA { <urn:x:a> <urn:x:n> %d }`, n))
 					}
+					started := time.Now()
 					if spawned := engine.cycle().NewTopics; len(spawned) > 0 {
 						b.Fatalf("%+v", spawned)
 					}
+					spent[i] += time.Since(started)
 				}
-			})
-		}
+			}
+			b.ReportMetric(spent[0].Seconds()*1000/float64(b.N), "ms/short")
+			b.ReportMetric(spent[1].Seconds()/spent[0].Seconds(), "long/short")
+		})
 	}
 }

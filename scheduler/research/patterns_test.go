@@ -13,6 +13,7 @@ import (
 	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/reality"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/research"
 	"github.com/gyre-rdf/gyre/store/sparql"
@@ -277,4 +278,43 @@ func TestRecurringFix(t *testing.T) {
 	b.quiet()
 	commit("Fix the size")
 	b.fires("recurring-fix", "docs/pool.go", "4 of the 6 commits")
+}
+
+func TestHypothesesOfARealityLoop(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	b.ingest("trial.md", "Writes took 2 ms.")
+	inquiries := reality.New(b.graph, b.loops)
+	must(inquiries.Start(t.Context(), reality.StartRequest{Intent: "why writes are slow", SessionID: "writes"}))
+	ref := reality.Ref{SessionID: "writes"}
+	for _, r := range [][2]string{
+		{"hypothesis", `{"id": "h1", "statement": "the disk is full", "status": "open"}`},
+		{"hypothesis", `{"id": "h2", "statement": "each write syncs", "status": "open"}`},
+		{"evidence", fmt.Sprintf(`{"label": "OBS", "source": %q, "content": "2 ms", "supports": ["h2"]}`, filepath.Join(b.docs, "trial.md"))},
+		{"hypothesis", `{"id": "h2", "status": "confirmed"}`},
+	} {
+		must(inquiries.Record(t.Context(), reality.RecordRequest{Ref: ref, Type: r[0], Value: []byte(r[1])}))
+	}
+	b.quiet()
+	must(inquiries.Seal(t.Context(), ref))
+	if got := objectives(b.reason().NewTopics); got != "Test the hypothesis \"the disk is full\"\n" {
+		t.Errorf("after the seal: %s", got)
+	}
+	b.remove("trial.md")
+	b.quiet()
+	must(b.loops.Accept(t.Context(), scheduler.DecideRequest{LoopRequest: named("why-writes-are-slow"), Origin: "go"}))
+	b.fires("tainted-conclusion", "each write syncs", "trial.md, which does not exist")
+}
+
+func TestAStuckLoopIsToldWhatItsSearchFound(t *testing.T) {
+	t.Parallel()
+	service := newOpenAlex(t)
+	b := newBench(t, service.use())
+	b.ingest("runbook.md", "When the connection pool is exhausted, raise its size.")
+	request := task("mend billing", b.workspace("/srv/db.go:12: "+poolFailure), "idle")
+	request.MaxIters = new(7)
+	b.drive(request)
+	if contains(t, b.lastPrompt(), "runbook.md:1", "raise its size"); service.questions() != "" {
+		t.Errorf("a test's output left the machine: %s", service.questions())
+	}
 }
