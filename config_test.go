@@ -41,7 +41,7 @@ func TestConfigAsPeopleSaveIt(t *testing.T) {
 func TestBadConfigIsRefusedWithItsPlace(t *testing.T) {
 	for _, c := range []struct{ text, code, shows string }{
 		{"\n[defaults]\nmax_iter = 3", "unknown_setting", "config.toml:3:1: unknown setting defaults.max_iter"},
-		{"[workers.a]\ntype = 'claude'\nmodle = 'x'", "unknown_setting", "workers.a.modle"},
+		{"[workers.a]\ntype = 'claude'\nengine = 'x'", "unknown_setting", "workers.a.engine"},
 		{"[default]\nworker = 'a'", "unknown_setting", "default"},
 		{"[defaults]\nmax_iters = '3'", "bad_config", "config.toml:2:"},
 		{"[defaults]\nmax_iters = 2.5", "bad_config", "config.toml:2:"},

@@ -9,7 +9,6 @@ import (
 
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
-	"github.com/gyre-rdf/gyre/scheduler/money"
 )
 
 const (
@@ -197,13 +196,9 @@ func Describe(event scheduler.Event) string {
 	if event.Message != "" {
 		what += ": " + event.Message
 	}
-	return fmt.Sprintf("[%d/%d, %s of %s] %s", event.Iteration, event.MaxIters, Dollars(event.Cost), event.MaxCost.Dollars(), what)
-}
-
-// Dollars spells a cost, and never an unknown one as zero.
-func Dollars(cost *money.USD) string {
-	if cost == nil {
-		return "unknown"
+	spend := "cost unknown"
+	if event.Cost != nil {
+		spend = event.Cost.Dollars() + " of " + event.MaxCost.Dollars()
 	}
-	return cost.Dollars()
+	return fmt.Sprintf("[%d/%d, %s] %s", event.Iteration, event.MaxIters, spend, what)
 }

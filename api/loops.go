@@ -65,10 +65,9 @@ func (s *Session) Submit(ctx context.Context, request SubmitRequest) (LoopResult
 }
 
 func (s *Session) confineSubmission(request *scheduler.SubmitRequest) error {
-	if !s.remote() {
+	if request.Capped = s.capped(); !s.remote() {
 		return nil
 	}
-	request.Capped = true
 	if request.Workspace != "" || request.Kind.Edits() {
 		if err := s.confine(&request.Workspace); err != nil {
 			return err
@@ -174,13 +173,13 @@ func ReadBlob(blobs *blob.Store, digest string) (string, error) {
 
 // Resume lets a paused or stopped loop be driven again.
 func (s *Session) Resume(ctx context.Context, request scheduler.ResumeRequest) (scheduler.View, error) {
-	request.Capped = s.remote()
+	request.Capped = s.capped()
 	return s.Engine.Loops.Resume(ctx, request)
 }
 
 // Swarm drives loops side by side under one budget.
 func (s *Session) Swarm(ctx context.Context, request scheduler.SwarmRequest) (scheduler.SwarmResult, error) {
-	request.Capped, request.OnEvent = s.remote(), s.OnEvent
+	request.Capped, request.OnEvent = s.capped(), s.OnEvent
 	return s.Engine.Loops.Swarm(ctx, request)
 }
 

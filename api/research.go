@@ -68,7 +68,7 @@ func (s *Session) Topics(ctx context.Context, request TopicsRequest) (result Top
 
 // StartReality begins a reality loop.
 func (s *Session) StartReality(ctx context.Context, request reality.StartRequest) (reality.Result, error) {
-	if request.Capped = s.remote(); request.Workspace != "" {
+	if request.Capped = s.capped(); request.Workspace != "" {
 		if err := s.confine(&request.Workspace); err != nil {
 			return reality.Result{}, err
 		}

@@ -40,6 +40,9 @@ func (s *Session) Through(origin Origin) *Session { return s.Session(origin, s.a
 
 func (s *Session) remote() bool { return s.origin != CLI }
 
+// capped reports whether the caller is held to the configured limits, so that no worker raises its own.
+func (s *Session) capped() bool { return s.remote() || InsideWorker() }
+
 // Permit refuses an effect that the session may not have.
 func (s *Session) Permit(effect Effect) error {
 	switch {

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gyre-rdf/gyre/api"
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -17,6 +18,10 @@ func (s *Server) checkSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "no-referrer")
+		if r.ContentLength != 0 {
+			// Even the body of a refused request is read, and must not be waited for without end.
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(stallTimeout))
+		}
 		switch origin := r.Header.Get("Origin"); {
 		case !s.knowsHost(r.Host):
 			writeError(w, fault.New(fault.Refused, "unknown_host", "this server does not answer to the name %q", r.Host).

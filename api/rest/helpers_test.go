@@ -24,7 +24,10 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/worker"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	os.Unsetenv("GYRE_LOOP_ID") // these tests may themselves be a loop's check
+	goleak.VerifyTestMain(m)
+}
 
 // patience bounds a wait for something that normally takes milliseconds.
 const patience = time.Minute

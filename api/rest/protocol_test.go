@@ -128,6 +128,15 @@ func TestContentNegotiation(t *testing.T) {
 	contains(t, s.post("/sparql?asserted=true", "ASK { ?x a <urn:Animal> }", "Content-Type", mediaQuery), `"boolean":false`)
 }
 
+func TestStaleClosureIsReported(t *testing.T) {
+	s := newSite(t, func(c *gyre.Config) { c.Reasoner.MaxTriples = 10 })
+	s.post(loopsPath, `{"action": "submit", "objective": "x"}`)
+	if r := s.send(http.MethodGet, "/sparql?query=ASK%7B%7D", ""); r.header.Get(staleField) == "" {
+		t.Errorf("got %+v", r)
+	}
+	contains(t, s.post("/api/graph/query", `{"query": "ASK {}"}`), `"stale":"`)
+}
+
 func TestGraphStore(t *testing.T) {
 	s := newSite(t, nil)
 	const graph = "/store?graph=urn:g"

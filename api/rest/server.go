@@ -111,7 +111,7 @@ func (s *Server) routes() []route {
 			description: "Metrics for Prometheus.",
 		},
 		route{
-			path: "/mcp", methods: []string{http.MethodPost, http.MethodGet, http.MethodDelete}, handler: s.mcp,
+			path: "/mcp", methods: []string{http.MethodPost, http.MethodGet, http.MethodDelete}, handler: handler(s.serveMCP),
 			consumes: []string{mediaJSON}, produces: []string{mediaJSON, mediaEvents},
 			description: "The Model Context Protocol, over Streamable HTTP.",
 		},
@@ -168,6 +168,14 @@ func serveEndpoint(endpoint *api.Endpoint) handler {
 		}
 		return writeJSON(w, http.StatusOK, result)
 	}
+}
+
+func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) error {
+	err := limitBody(w, r, api.MaxRequestBytes)
+	if err == nil {
+		s.mcp.ServeHTTP(w, r)
+	}
+	return err
 }
 
 func serveHealth(w http.ResponseWriter, _ *http.Request) error {

@@ -19,8 +19,9 @@ const (
 	mediaForm   = "application/x-www-form-urlencoded"
 	mediaQuery  = "application/sparql-query"
 	mediaUpdate = "application/sparql-update"
-	// staleTrailer follows an answer whose inferences may be out of date, and says why.
-	staleTrailer = "Gyre-Stale"
+	// staleField says why an answer's inferences may be out of date. It is known only
+	// at the end, so it is a trailer, and also a header if the answer is still held.
+	staleField = "Gyre-Stale"
 )
 
 func sparqlRoute() route {
@@ -155,7 +156,9 @@ func answerQuery(w http.ResponseWriter, r *http.Request, query reasoner.Query) e
 			return err
 		}
 		if info.Stale != "" {
-			w.Header().Set(http.TrailerPrefix+staleTrailer, strconv.QuoteToASCII(info.Stale))
+			why := strconv.QuoteToASCII(info.Stale)
+			w.Header().Set(staleField, why)
+			w.Header().Set(http.TrailerPrefix+staleField, why)
 		}
 		return sink.Close()
 	})

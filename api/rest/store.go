@@ -185,7 +185,7 @@ func readDocuments(r *http.Request, batch *ontology.Batch, options syntax.Option
 	parts, name := multipart.NewReader(r.Body, parameters["boundary"]), options.Name
 	for {
 		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+		if err == io.EOF { // a wrapped EOF is a form that was cut short
 			return nil
 		}
 		if _, coded := errors.AsType[*fault.Error](err); coded {

@@ -45,11 +45,15 @@ var groups = map[string]struct {
 	"vault":    {"Check the chain of sealed inquiries", false},
 }
 
+type build struct {
+	Version string `json:"version"`
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use: "gyre", Short: "An RDF reasoning engine with a loop scheduler for AI agents", Long: about,
-		Version: api.Version(), SilenceErrors: true, SilenceUsage: true,
+		SilenceErrors: true, SilenceUsage: true,
 		PersistentPreRunE: func(command *cobra.Command, _ []string) error {
 			// A script's unset variable must not fall through to the user's own data.
 			if command.Flags().Changed("data") && a.data == "" {
@@ -58,6 +62,14 @@ func (a *app) rootCommand() *cobra.Command {
 			a.started = true
 			return nil
 		},
+	}
+	// Cobra's own flag would want the version read for every command, which takes most of a millisecond.
+	version := root.Flags().Bool("version", false, "Print the version.")
+	root.RunE = func(command *cobra.Command, _ []string) error {
+		if *version {
+			return a.print(command.Context(), build{api.Version()})
+		}
+		return command.Help()
 	}
 	root.PersistentFlags().StringVar(&a.data, "data", "", "The data `DIR`; by default $GYRE_DATA, or gyre under the XDG data directory.")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "Print the result as one JSON value.")

@@ -129,7 +129,7 @@ func (d *demo) topic(ctx context.Context) error {
 	if len(topics.Topics) == 0 {
 		return errors.New("reasoning spawned no topic")
 	}
-	id := string(topics.Topics[0].LoopID)
+	id := topics.Topics[0].LoopID
 	if err := d.runAll(ctx, []string{"topics", "why", id}); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/api"
 	"github.com/gyre-rdf/gyre/scheduler"
+	"github.com/gyre-rdf/gyre/scheduler/loop"
 )
 
 const (
@@ -54,13 +55,14 @@ func (p *progress) reading(name string, read, total int64) {
 	}
 }
 
-// event keeps a line for each finished step; on a terminal the step in flight has a spinner.
+// event keeps a line for each finished step but the bookkeeping; on a terminal the step in flight has a spinner.
 func (p *progress) event(event scheduler.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	line := event.LoopID.Slug() + " " + api.Describe(event)
 	switch {
 	case p.silent:
+	case event.Type == scheduler.EventStepFinished && event.Message == "" && (event.Stage == loop.StageLearn || event.Stage == loop.StageCheckpoint):
 	case event.Type != scheduler.EventStepStarted:
 		p.clearLocked()
 		fmt.Fprintln(os.Stderr, neutralise(clip(line, eventWidth)))

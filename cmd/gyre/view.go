@@ -254,6 +254,8 @@ func (p *page) upkeepView(result any) bool {
 		p.linef("Next: gyre doctor")
 	case memory.Skill:
 		p.linef("Saved the skill %s in %s.", r.Name, r.Path)
+	case build:
+		p.linef("gyre version %s", r.Version)
 	case listening:
 		p.linef("gyre is listening on %s\nSign in to the console: %s", r.URL, r.SignIn)
 	default:

@@ -39,7 +39,7 @@ func (p *page) loopView(result any) bool {
 			views = append(views, member.View)
 		}
 		p.loops(views, "")
-		p.linef("\nTogether: %s of %s.", spent(r.Cost, r.Charged), r.MaxCost.Dollars())
+		p.linef("\nCost together: %s.", against(r.Cost, r.Charged, r.MaxCost))
 	case scheduler.LogResult:
 		p.log(r)
 	case markdownLog:
@@ -77,12 +77,27 @@ func standing(v scheduler.View) string {
 	return join(", ", text, string(v.Reason))
 }
 
-// spent never shows an unknown cost as zero.
+// dollars never shows an unknown cost as zero.
+func dollars(cost *money.USD) string {
+	if cost == nil {
+		return "unknown"
+	}
+	return cost.Dollars()
+}
+
+// spent gives the known part of a cost that is not all known.
 func spent(cost *money.USD, charged money.USD) string {
 	if cost == nil && !charged.IsZero() {
 		return "at least " + charged.Dollars()
 	}
-	return api.Dollars(cost)
+	return dollars(cost)
+}
+
+func against(cost *money.USD, charged, most money.USD) string {
+	if cost == nil {
+		return spent(cost, charged) + " (the cap is " + most.Dollars() + ")"
+	}
+	return cost.Dollars() + " of " + most.Dollars()
 }
 
 func (p *page) loop(v scheduler.View) {
@@ -92,7 +107,7 @@ func (p *page) loop(v scheduler.View) {
 	p.field("progress", join(", ", fmt.Sprintf("%d of %s", v.Iters, count(v.MaxIters, "iteration")),
 		when(v.WorkerCalls > 0, count(v.WorkerCalls, "worker call")), when(v.JudgeCalls > 0, count(v.JudgeCalls, "judge call")),
 		when(v.ElapsedMS > 0, elapsed(v.ElapsedMS))))
-	p.field("cost", join(", ", spent(v.Cost, v.Charged)+" of "+v.MaxCost.Dollars(),
+	p.field("cost", join(", ", against(v.Cost, v.Charged, v.MaxCost),
 		when(!v.Unconfirmed.IsZero(), v.Unconfirmed.Dollars()+" of it unconfirmed"), when(v.Tokens > 0, count(int(v.Tokens), "token"))))
 	p.field("workers", join(", ", when(v.Worker != "", "maker "+v.Worker), when(v.Judge != "", "judge "+v.Judge), when(v.Planner != "", "planner "+v.Planner)))
 	p.field("check", cmp.Or(v.ValidationCmd, v.EndState))
@@ -194,7 +209,8 @@ func (p *page) loops(views []scheduler.View, none string) {
 func details(it loop.Iteration, steps []loop.Step) [][2]string {
 	var gates, hosts, blobs []string
 	for _, gate := range it.Gates {
-		gates = append(gates, join(": ", gate.Verdict, strings.Join(each(slices.Concat(gate.Blockers, gate.Warnings), loop.Finding.String), "; ")))
+		findings := strings.Join(each(slices.Concat(gate.Blockers, gate.Warnings), loop.Finding.String), "; ")
+		gates = append(gates, join(": ", gate.Verdict, strings.TrimPrefix(findings, gate.Verdict+": ")))
 	}
 	for _, s := range steps {
 		if s.Iteration == it.Number && s.Host != "" && !slices.Contains(hosts, s.Host) {
@@ -212,7 +228,8 @@ func details(it loop.Iteration, steps []loop.Step) [][2]string {
 		{"target", join(": ", string(it.Strategy), it.Target)}, {"summary", it.Summary},
 		{"changed", strings.Join(each(it.Changed, func(f loop.File) string { return f.Path }), ", ")},
 		{"gate", strings.Join(gates, " → ")},
-		{"check", join(", ", describeCheck(it.Check), string(it.Outcome), when(it.Exit != "", "repairs ended by "+string(it.Exit)))},
+		{"check", describeCheck(it.Check)},
+		{"outcome", join(", ", string(it.Outcome), when(it.Exit != "" && string(it.Exit) != string(it.Outcome), "repairs ended by "+string(it.Exit)))},
 		{"metric", metric}, {"judge", describeVerdict(it.Verdict)},
 		{"refused", strings.Join(it.Refusals, "; ")}, {"error", join("; ", it.Error, when(it.TimedOut, "the maker timed out"))},
 		{"ran on", strings.Join(hosts, ", ")}, {"commit", it.Commit}, {"transcript", strings.Join(blobs, ", ")},
@@ -220,7 +237,7 @@ func details(it loop.Iteration, steps []loop.Step) [][2]string {
 }
 
 func heading(it loop.Iteration) string {
-	return fmt.Sprintf("Iteration %d: %s", it.Number, join(", ", string(it.Result), when(it.Open(), "unfinished"), when(it.Calls > 0, count(it.Calls, "call")), "cost "+api.Dollars(it.Cost)))
+	return fmt.Sprintf("Iteration %d: %s", it.Number, join(", ", string(it.Result), when(it.Open(), "unfinished"), when(it.Calls > 0, count(it.Calls, "call")), "cost "+dollars(it.Cost)))
 }
 
 func (p *page) log(r scheduler.LogResult) {
@@ -245,7 +262,7 @@ func (p *page) markdownLog(r scheduler.LogResult) {
 	p.linef("# %s\n", plain.Replace(clip(r.Objective, lineWidth)))
 	item("loop", string(r.ID))
 	item("status", join(": ", standing(r.View), r.Detail))
-	item("cost", spent(r.Cost, r.Charged)+" of "+r.MaxCost.Dollars())
+	item("cost", against(r.Cost, r.Charged, r.MaxCost))
 	for _, it := range r.Iterations {
 		p.linef("\n## %s\n", heading(it))
 		for _, detail := range details(it, r.Steps) {
@@ -255,11 +272,11 @@ func (p *page) markdownLog(r scheduler.LogResult) {
 }
 
 func (p *page) workers(r scheduler.StatsResult) {
-	per := func(cost *money.USD, n int) string { return cmp.Or(when(n > 0, api.Dollars(cost)), "-") }
+	per := func(cost *money.USD, n int) string { return cmp.Or(when(n > 0, dollars(cost)), "-") }
 	rows := [][]string{{"WORKER", "CALLS", "COST", "KEPT", "PER KEPT", "ACCEPTED", "PER ACCEPTED"}}
 	for _, w := range r.Workers {
 		rows = append(rows, []string{
-			w.Worker, strconv.Itoa(w.Calls), api.Dollars(w.Cost),
+			w.Worker, strconv.Itoa(w.Calls), dollars(w.Cost),
 			strconv.Itoa(w.Kept), per(w.CostPerKept, w.Kept), strconv.Itoa(w.Accepted), per(w.CostPerAccepted, w.Accepted),
 		})
 	}

@@ -1,6 +1,6 @@
-// Package latecollect, when imported, puts off the first garbage collection
-// until the heap reaches 64 MB. Otherwise two collections run while libraries
-// initialise, and take a quarter of the time of a short command.
+// Package latecollect puts off the first garbage collection of the program that
+// imports it until the heap reaches 64 MB. Otherwise two collections run while
+// libraries initialise, and take a quarter of the time of a short command.
 //
 // It is a package of its own, with few imports, so that it initialises before they do.
 package latecollect
