@@ -19,6 +19,8 @@ var screenshots = flag.String("screenshots", "", "a directory to save a picture 
 // patience bounds a wait for something that normally takes milliseconds.
 const patience = time.Minute
 
+const windowWidth, windowHeight = 1360, 860
+
 // tab is a headless browser with one page.
 type tab struct {
 	t    *testing.T
@@ -48,7 +50,7 @@ func newTab(t *testing.T, link string) *tab {
 	ctx, stop := chromedp.NewContext(allocator)
 	base, _, _ := strings.Cut(link, "#")
 	b := &tab{t, ctx, base}
-	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(1360, 860)))
+	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(windowWidth, windowHeight)))
 
 	messages, heard := chromedp.Console(ctx), make(chan struct{})
 	go func() {
@@ -137,7 +139,13 @@ func (b *tab) photograph(name string) {
 		return
 	}
 	b.eval("document.getElementById('toasts').replaceChildren()")
-	picture, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
+	// The sidebar is as tall as the window, so the window is made as tall as the page.
+	var width, height int64
+	_, err := fmt.Sscan(b.eval(`innerWidth + " " + document.documentElement.scrollHeight`), &width, &height)
+	must(b.t, err)
+	b.do(chromedp.EmulateViewport(width, height))
+	defer b.do(chromedp.EmulateViewport(windowWidth, windowHeight))
+	picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 	must(b.t, err)
 	must(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o600))
 }

@@ -116,8 +116,9 @@ func (v *visit) topics() {
 	v.photograph("topics")
 	v.click(".item a", "Find the root cause")
 	v.see(".proof .inferred", "gyre:hit")
-	v.see(".proof .asserted", "gyre:failedWith", "gyre:hasIteration")
-	v.see(".proof .edge", "")
+	v.see(".proof .asserted", "( gyre:hasIteration gyre:failedWith )", "add-gift-cards/iteration/1")
+	v.count(".proof .edge", 9)
+	v.count(".proof .asserted", 7) // the axiom is drawn once
 	v.photograph("topic")
 	v.click("button", "Accept")
 	v.see(".heading .badge", "accepted")
@@ -177,7 +178,9 @@ func (v *visit) query() {
 	v.see(".proof .inferred", "prp-spo1")
 	v.click(`.results tr:has([title$="/Service"]) button`, "Why?")
 	v.see(".proof .asserted", "rdfs:range", "rdfs:subClassOf", "checkout")
+	v.eval(`document.documentElement.style.colorScheme = "dark"`)
 	v.photograph("query")
+	v.eval(`document.documentElement.style.colorScheme = ""`)
 }
 
 func (v *visit) markup() {

@@ -25,7 +25,7 @@ import (
 // The project is a file of settings, and its check wants each of them switched on.
 const (
 	settingsFile = "checkout.conf"
-	check        = `grep ' = off' checkout.conf | awk '{ print "--- FAIL: Test_" $1 " (0.00s)"; n++ } END { if (n) print "FAIL\tshop\t0.1s"; exit n > 0 }'`
+	checkScript  = `grep ' = off' checkout.conf | awk '{ print "--- FAIL: Test_" $1 " (0.00s)"; n++ } END { if (n) print "FAIL\tshop\t0.1s"; exit n > 0 }'`
 	markup       = `<img src=x onerror="document.title='owned'"><b>bold</b> & </script>`
 )
 
@@ -77,6 +77,7 @@ func newSite(t *testing.T) *site {
 	s := &site{t: t, project: filepath.Join(t.TempDir(), "shop"), proceed: make(chan struct{})}
 	must(t, os.Mkdir(s.project, 0o700))
 	must(t, os.WriteFile(filepath.Join(s.project, settingsFile), []byte("# Checkout\n"+strings.Join(settings, " = off\n")+" = off\n"), 0o600))
+	must(t, os.WriteFile(filepath.Join(s.project, "test.sh"), []byte(checkScript), 0o600))
 	git := exec.Command("sh", "-c", "git init -q && git add -A && git -c user.name=test -c user.email=test@example.org commit -qm start")
 	git.Dir, git.Env = s.project, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	must(t, git.Run())
@@ -127,7 +128,7 @@ func (s *site) do(operation string, request fields) (result loop.Loop) {
 
 func (s *site) develop(objective, maker string, more fields) loop.ID {
 	s.t.Helper()
-	request := fields{"objective": objective, "kind": "develop", "validation_cmd": check, "worker": maker, "protect": []string{"ci.yml"}}
+	request := fields{"objective": objective, "kind": "develop", "validation_cmd": "sh test.sh", "worker": maker, "protect": []string{"ci.yml"}}
 	maps.Copy(request, more)
 	return s.do("loop submit", request).ID
 }

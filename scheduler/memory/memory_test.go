@@ -283,3 +283,13 @@ func TestSavedLoopReadsBackAsASkill(t *testing.T) {
 		t.Errorf("saving over a skill gave %v", err)
 	}
 }
+
+func TestEveryTermIsDocumented(t *testing.T) {
+	b := newBench(t)
+	for _, term := range slices.Concat(record.Vocabulary[lesson](), record.Vocabulary[instinct](), record.Vocabulary[convention](), record.Vocabulary[trackRecord]()) {
+		documented := must(record.Ask(t.Context(), b.graph, record.Closure(`ASK { ?term rdfs:comment ?comment }`, record.Bindings{"term": term})))(t)
+		if !documented && term != ontology.RDFSLabel {
+			t.Errorf("memory.ttl lacks %s", term)
+		}
+	}
+}

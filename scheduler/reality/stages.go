@@ -119,7 +119,7 @@ func (q *Inquiry) worked(iteration int) bool {
 func (t *turn) returned() loop.Advance {
 	return loop.Advance{
 		Stage: Return, Status: loop.Waiting, WaitingOn: loop.WaitPerson, Reason: loop.ReasonZenSealed,
-		Detail: "Sealed because " + t.Ending + ". A person accepts or rejects the findings.",
+		Detail: "sealed because " + t.Ending + "; a person accepts or rejects the findings",
 	}
 }
 

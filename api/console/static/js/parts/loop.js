@@ -44,6 +44,7 @@ function decisions(loop, request) {
   const work = edits(loop);
   const inPlace = loop.autonomy === "execute";
   const due = loop.waiting_on === "person" || (work && loop.tree !== loop.base_tree && (finished(loop) || loop.status === "stopped"));
+  const warning = work && loop.status !== "completed" ? "It has not met its goal. " : "";
   if (!due || loop.decision || loop.proposed) return [];
   return [{
     label: "Reject",
@@ -51,8 +52,8 @@ function decisions(loop, request) {
     tone: "danger", run: () => call("loops/reject", request), done: "Rejected.",
   }, {
     label: "Accept",
-    question: { title: "Accept this?", text: work && !inPlace ? `The loop's changes are applied to your files in ${loop.workspace}.` : "Your agreement is recorded." },
-    tone: "primary", run: () => call("loops/accept", request), done: "Accepted.",
+    question: { title: "Accept this?", text: warning + (work && !inPlace ? `The loop's changes are applied to your files in ${loop.workspace}.` : "Your agreement is recorded.") },
+    tone: warning ? "" : "primary", run: () => call("loops/accept", request), done: "Accepted.",
   }];
 }
 

@@ -1,10 +1,11 @@
 import { h, svg } from "../dom.js";
 
-const box = { width: 360, height: 150, left: 46, right: 14, top: 12, bottom: 24 };
+const frame = { height: 140, left: 46, right: 14, top: 12, bottom: 24 };
 const mostTicks = 8;
 
 // plot draws values by iteration. points are [iteration, value]; marks are [value, name], drawn as lines across.
-export function plot({ title, points, last, top, format, marks = [] }) {
+export function plot({ title, points, last, top, format, width, marks = [] }) {
+  const box = { ...frame, width };
   const first = Math.min(1, points[0][0]);
   const bottom = Math.min(0, ...points.map(([, value]) => value));
   const x = (n) => box.left + (box.width - box.left - box.right) * (last > first ? (n - first) / (last - first) : 0.5);

@@ -6,6 +6,12 @@ import { diff } from "./diff.js";
 
 const refused = (it) => it.result === "gate-refused" || it.result === "worker-error";
 
+const repairExits = {
+  rounds: "none was left (rounds)",
+  budget: "the time or the budget ran out (budget)",
+  starved: "an earlier round used this one's time (starved)",
+};
+
 function tone(it) {
   if (!it.ended) return "busy";
   if (it.achieved || it.progress) return "good";
@@ -41,10 +47,10 @@ function body(loop, it, steps) {
     facts(
       ["Target", it.target],
       ["Maker", it.makers && `${it.makers.map((m) => (m.model ? `${m.worker} (${m.model})` : m.worker)).join(", ")}, ${plural(it.worker_calls, "call")}${it.timed_out ? ", timed out" : ""}`],
-      ["Account", it.summary],
+      ["Summary", it.summary],
       ["Gate", it.gates?.map(gate)],
       ["Check", it.check && [it.check.summary, list(it.check.failures?.slice(0, 10).map((f) => h("code", f.summary)))]],
-      ["Repairs", it.repair_exit && `ended by ${it.repair_exit}`],
+      ["Repairs", it.repair_exit && repairExits[it.repair_exit]],
       ["Metric", it.metric != null && String(it.metric)],
       ["Judge", it.verdict && [`${it.verdict.judge.worker}: ${words(it.verdict.reason)}. `, it.verdict.next_action_hint]],
       ["Refused", list(it.refusals)],
