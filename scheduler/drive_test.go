@@ -303,6 +303,16 @@ func TestTimeLimitsEndAMakerAndNameTheExit(t *testing.T) {
 	}
 }
 
+func TestASlowFirstRoundStarvesTheRepair(t *testing.T) {
+	r := newRig(t, nil, scripts{"maker": "exec sleep 2.1"})
+	id := r.submit(request{ValidationCmd: "false", Settings: settings{Limits: limits{MaxIters: new(1), MaxRounds: new(1), TimeoutS: new(4)}}})
+	it, want := r.drive(id, loop.ReasonMaxIters).FinalState, loop.ExitStarved
+	if it.MakerMS >= 4000 { // a loaded machine can use up the whole time
+		want = loop.ExitBudget
+	}
+	same(t, "the exit and the calls", fmt.Sprint(it.Exit, it.Calls), fmt.Sprint(want, 1))
+}
+
 func TestAFlakyCheckGivesOneTrialBothOutcomes(t *testing.T) {
 	r := newRig(t, nil, scripts{"maker": "true"})
 	r.drive(r.submit(request{ValidationCmd: fmt.Sprintf("test -f %[1]s/ran || { touch %[1]s/ran; false; }", r.out)}), loop.ReasonGoalMet)

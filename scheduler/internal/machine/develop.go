@@ -32,6 +32,9 @@ func (m *machine) then(stage loop.Stage) {
 	m.proceed()
 }
 
+// minOwnTimeout keeps a short timeout, which is meant for workers and checks, from failing the engine's own steps.
+const minOwnTimeout = 10 * time.Minute
+
 // equip fills in what the effect's stage needs.
 func (m *machine) equip(e *Effect) {
 	l, it := m.l, m.it
@@ -40,6 +43,8 @@ func (m *machine) equip(e *Effect) {
 		e.From, e.Tree = it.From, it.To
 	}
 	switch e.Stage {
+	case loop.StagePrepare, loop.StageGate:
+		e.Timeout = max(e.Timeout, minOwnTimeout)
 	case loop.StageBaseline, loop.StageValidate:
 		e.Command, e.Query = m.Check()
 	case loop.StageMeasure:
