@@ -39,6 +39,7 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 	t.Parallel()
 	for page, shows := range map[string]string{
 		"getting-started.md": "accepted by cli", "operations.md": "Sound", "cli.md": "", "mcp-and-rest.md": "urn:tom",
+		"reality.md": "accepted by cli", "memory.md": "",
 	} {
 		t.Run(page, func(t *testing.T) {
 			script, dir := blocks(t, page, "sh"), t.TempDir()

@@ -32,7 +32,7 @@ type Seal struct {
 	Floors   []Floor       `json:"floors" rdf:"hasFloor"`
 	// Failed names the floors that do not hold.
 	Failed []string        `json:"failed_floors" rdf:"failedFloor"`
-	Covers []ontology.Term `json:"-" rdf:"covers"`
+	Covers []ontology.Term `json:"-" rdf:"sealCovers"`
 }
 
 // hashed holds the predicates that a seal answers for. Others may say more of
@@ -121,7 +121,7 @@ func (e *Engine) Verify(ctx context.Context, request VerifyRequest) (Verificatio
 	v := Verification{Seals: len(chain), Head: genesis}
 	for _, seal := range chain {
 		covered, err := record.Select[ontology.Triple](ctx, e.graph, record.System(
-			`SELECT ?s ?p ?o { ?seal gyre:covers ?s . ?s ?p ?o }`, record.Bindings{"seal": seal.Node}))
+			`SELECT ?s ?p ?o { ?seal gyre:sealCovers ?s . ?s ?p ?o }`, record.Bindings{"seal": seal.Node}))
 		if err != nil {
 			return Verification{}, err
 		}

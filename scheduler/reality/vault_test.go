@@ -51,7 +51,7 @@ func TestVerifyNamesTheDamage(t *testing.T) {
 		"entropy lowered":     {set(record.Child(second, "hasEntropy", 1), "entropyAfter", ontology.Integer(0)), "changed 2"},
 		"margin raised":       {set(second, "zenMargin", ontology.Integer(1)), "changed 2"},
 		"floor hidden":        {set(record.Child(seals[1].Node, "hasFloor", 1), "floorHeld", ontology.Boolean(false)), "changed 2"},
-		"coverage narrowed":   {set(seals[1].Node, "covers", seals[1].Node), "changed 2"},
+		"coverage narrowed":   {set(seals[1].Node, "sealCovers", seals[1].Node), "changed 2"},
 		"first removed":       {record.Change{Delete: []ontology.Triple{{S: seals[0].Node}}}, "removed 1"},
 		"middle removed":      {record.Change{Delete: []ontology.Triple{{S: seals[2].Node}}}, "removed 3"},
 		"two swapped":         {swap, "reordered 2"},
