@@ -44,8 +44,8 @@ type write struct {
 	closure  eval.Closure
 	settings *settings
 	system   bool
-	// anyGraph lifts the guard on the system graph, where nothing is stored.
-	anyGraph bool
+	// scratch says that nothing is stored, so the system graph needs no guard and a batch is only borrowed.
+	scratch bool
 	// repair says whether to try to bring a stale closure up to date.
 	repair bool
 
@@ -62,7 +62,7 @@ func newWrite(ctx context.Context, options Options, txn *store.Txn, settings *se
 		Txn: txn, Literals: closure.NewLiterals(txn.Base()), Program: new(rules.Program),
 		MaxTriples: options.maxTriples(), MaxNew: int(options.maxMemory() / bytesPerTriple),
 	}
-	w.closure.Extras.IllTyped = w.closure.Literals.AnyIllTyped()
+	w.closure.Extras.Literals = w.closure.Literals.Kinds()
 	return w
 }
 
@@ -162,7 +162,7 @@ var errSystemGraph = fault.New(fault.Refused, "system_graph", "only the schedule
 
 // guard refuses a write to the system graph by anyone but the scheduler.
 func (w *write) guard(graph ontology.Term) error {
-	if graph == ontology.SystemGraph && !w.system && !w.anyGraph {
+	if graph == ontology.SystemGraph && !w.system && !w.scratch {
 		return errSystemGraph
 	}
 	return nil
@@ -192,6 +192,9 @@ func (w *write) change(remove []store.Part, insert *ontology.Batch) error {
 		if err != nil {
 			return err
 		}
+		if !w.scratch {
+			insert.Runs = nil // a sixth of a large load's memory
+		}
 		quads, added = w.txn.Assert(parts)
 		w.result.Added, w.added = w.result.Added+quads, append(w.added, added...)
 	}
@@ -202,7 +205,7 @@ func (w *write) reason(removed, added []store.Facts) error {
 	start, c := time.Now(), &w.closure
 	defer func() { w.reasoned += max(1, time.Since(start)) }()
 	w.indexed = c.Literals.Index(w.txn, w.indexed)
-	c.Extras.IllTyped = c.Literals.AnyIllTyped()
+	c.Extras.Literals = c.Literals.Kinds()
 	stale := w.settings.Stale
 	var err error
 	switch {

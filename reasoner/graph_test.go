@@ -62,6 +62,18 @@ func TestNumbersForcedEqualAreOnlyAViolation(t *testing.T) {
 	}
 }
 
+func TestRulesJoinLiteralsByValue(t *testing.T) {
+	for _, c := range [][2]string{
+		{":Small owl:onProperty :size ; owl:hasValue 1 . :x :size 01 .", ":x a :Small"},
+		{`:Part owl:hasKey (:serial) . :x a :Part ; :serial 7 . :y a :Part ; :serial "7"^^xsd:byte .`, ":x owl:sameAs :y"},
+		{":p a owl:TransitiveProperty ; owl:inverseOf :q . :x :p 1 . :y :q 1.0 .", ":x :p :y"},
+	} {
+		if g := graphOf(t, c[0]); !ask(t, g, "ASK {"+c[1]+"}") || must(g.Explain(t.Context(), tripleOf(t, c[1])))(t) == nil {
+			t.Errorf("%s does not give %s", c[0], c[1])
+		}
+	}
+}
+
 func TestLongLists(t *testing.T) {
 	const n = 1500
 	var classes, properties, path strings.Builder

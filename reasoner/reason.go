@@ -26,7 +26,7 @@ func Reason(ctx context.Context, batch *ontology.Batch, options Options) (*Closu
 	}
 	w := newWrite(ctx, options, store.Scratch(), &settings{Prefixes: ontology.StandardPrefixes()})
 	w.declare(batch.Prefixes)
-	w.anyGraph = true
+	w.scratch = true
 	if err := w.change(nil, batch); err != nil {
 		return nil, err
 	}

@@ -58,6 +58,7 @@ func (t *Txn) Assert(parts []Part) (quads int, supported []Facts) {
 		return 0, nil
 	}
 	view := t.assertedView()
+	t.reserve(len(parts))
 	var filled []pairs.Pair
 	for _, group := range byPredicate(parts) {
 		predicate := group[0].Predicate
@@ -168,7 +169,9 @@ func (s *Snapshot) inNoNamedGraph(predicate ontology.ID, set pairs.Set) pairs.Se
 
 // byPredicate groups the parts, which it reorders.
 func byPredicate(parts []Part) (groups [][]Part) {
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(a.Predicate, b.Predicate) })
+	slices.SortFunc(parts, func(a, b Part) int {
+		return cmp.Compare(pairs.Of(a.Predicate, a.Graph), pairs.Of(b.Predicate, b.Graph))
+	})
 	for len(parts) > 0 {
 		n := 1
 		for n < len(parts) && parts[n].Predicate == parts[0].Predicate {

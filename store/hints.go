@@ -12,77 +12,72 @@ import (
 // with a variable in those places need not try them all. They may name too
 // many, which lets a deletion leave them alone.
 
-// hintSource asks for the keys of a set to be hinted with a predicate or graph.
-type hintSource struct {
-	set  pairs.Set
-	hint ontology.ID
+// hintsOf returns the spaces in which the keys of a table are hinted: with its
+// predicate and, if it is a named graph's, with that. Zero is none.
+func hintsOf(id tableID) (predicates, graphs space) {
+	if id.space == spaceAsserted || id.space == spaceClosure {
+		predicates = [...]space{BySubject: spaceSubjectHint, ByObject: spaceObjectHint}[id.order]
+	}
+	if id.graph != 0 {
+		graphs = [...]space{BySubject: spaceSubjectIn, ByObject: spaceObjectIn}[id.order]
+	}
+	return predicates, graphs
 }
 
-// addHints adds the edits that keep the hints complete after the pending ones.
-func (t *Txn) addHints() {
-	var predicates, graphs []hintSource
-	work := 0
-	for rel, e := range t.edits {
-		if e.add.Len() == 0 || rel.space != spaceAsserted && rel.space != spaceClosure {
-			continue
+// hintKeys returns the distinct keys under which a run's keys are hinted.
+func hintKeys(in space, run []pairs.Pair) (keys []ontology.ID) {
+	for _, p := range run {
+		if key := in.hintKey(p.Key()); keys == nil || key != keys[len(keys)-1] {
+			keys = append(keys, key)
 		}
-		// Often nothing is inferred, and the closure gains the very set that was asserted.
-		if rel.space == spaceClosure || t.edits[Closure(rel.predicate)].add != e.add {
-			predicates = append(predicates, hintSource{e.add, rel.predicate})
-		}
-		if rel.graph != 0 {
-			graphs = append(graphs, hintSource{e.add, rel.graph})
-		}
-		work += e.add.Len()
 	}
-	// Sorting the second orders is most of the work, and is needed anyway.
-	slices.SortFunc(predicates, func(a, b hintSource) int { return b.set.Len() - a.set.Len() })
-	parallel.Each(len(predicates), work, func(i int) { predicates[i].set.In(predicates[i].set.Order().Other()) })
-
-	hints := [...]struct {
-		space   space
-		order   Order
-		sources []hintSource
-		run     []pairs.Pair
-	}{
-		{space: spaceSubjectHint, order: BySubject, sources: predicates},
-		{space: spaceObjectHint, order: ByObject, sources: predicates},
-		{space: spaceSubjectIn, order: BySubject, sources: graphs},
-		{space: spaceObjectIn, order: ByObject, sources: graphs},
-	}
-	parallel.Each(len(hints), work, func(i int) { hints[i].run = hintRun(hints[i].space, hints[i].order, hints[i].sources) })
-	t.listPredicates()
-	for _, h := range hints {
-		t.addMissing(Rel{space: h.space}, h.run)
-	}
+	return keys
 }
 
-func hintRun(in space, order Order, sources []hintSource) []pairs.Pair {
-	keys := 0
-	for _, source := range sources {
-		keys += pairs.KeyChanges(source.set.In(order)) + 1
-	}
-	hints := pairs.Make(keys)[:0] // only what is filled is ever touched
-	for _, source := range sources {
-		previous := ontology.ID(0)
-		for _, p := range source.set.In(order) {
-			if key := in.hintKey(p.Key()); key != previous {
-				hints, previous = append(hints, pairs.Of(key, source.hint)), key
+// hintEdits returns the edits that keep the hints complete after some writes.
+func (s *Snapshot) hintEdits(writers []tableWriter) map[Rel]edit {
+	spaces := [...]space{spaceSubjectHint, spaceObjectHint, spaceSubjectIn, spaceObjectIn}
+	var sizes [len(spaces)]int
+	each := func(visit func(at int, hint ontology.ID, keys []ontology.ID)) {
+		for i := range writers {
+			w := &writers[i]
+			if predicates, graphs := hintsOf(w.id); predicates != 0 {
+				visit(int(predicates-spaceSubjectHint), w.id.predicate, w.predicateHints)
+				if graphs != 0 {
+					visit(int(graphs-spaceSubjectHint), w.id.graph, w.graphHints)
+				}
 			}
 		}
 	}
-	return pairs.Sort(hints)
+	each(func(at int, _ ontology.ID, keys []ontology.ID) { sizes[at] += len(keys) })
+	var missing [len(spaces)]pairs.Set
+	parallel.Each(len(spaces), sizes[0]+sizes[1], func(i int) {
+		hints := pairs.Make(sizes[i])[:0]
+		each(func(at int, hint ontology.ID, keys []ontology.ID) {
+			for k := 0; at == i && k < len(keys); k++ {
+				hints = append(hints, pairs.Of(keys[k], hint))
+			}
+		})
+		missing[i], _ = s.Split(Rel{space: spaces[i]}, pairs.NewSet(BySubject, pairs.Sort(hints)))
+	})
+	edits := map[Rel]edit{}
+	for i, set := range missing {
+		if set.Len() > 0 {
+			edits[Rel{space: spaces[i]}] = edit{add: set}
+		}
+	}
+	return edits
 }
 
 // listPredicates notes the predicates of the pending edits.
 func (t *Txn) listPredicates() {
 	var listed []pairs.Pair
 	for rel, e := range t.edits {
-		if e.add.Len() > 0 && (rel.space == spaceClosure || rel.space == spaceAsserted) {
+		if e.add.Len() > 0 && (rel.space == spaceClosure || rel.space == spaceNamedUnion || rel.space == spaceAsserted && rel.graph == 0) {
 			listed = append(listed, pairs.Of(everyKey, rel.predicate))
 		}
 	}
-	t.addMissing(Rel{space: spaceSubjectHint}, pairs.Sort(listed))
+	t.addMissing(Rel{space: spacePredicates}, pairs.Sort(listed))
 }
 
 // addMissing spares the commit a table to which the run adds nothing.
@@ -97,7 +92,7 @@ func (t *Txn) addMissing(rel Rel, run []pairs.Pair) {
 // closure triple with the subject and object, and perhaps others; 0 is any term.
 func (s *Snapshot) Predicates(subject, object ontology.ID) []ontology.ID {
 	if s.store == nil || subject == 0 && object == 0 {
-		return s.intersect(nil, list{spaceSubjectHint, BySubject, everyKey})
+		return s.intersect(nil, list{spacePredicates, BySubject, everyKey})
 	}
 	return s.intersect(nil, hinted(spaceSubjectHint, subject), hinted(spaceObjectHint, object))
 }

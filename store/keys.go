@@ -28,18 +28,21 @@ const (
 	spaceContents space = 4 // (graph, predicate) that have triples, for named graphs
 
 	// Kept by subject only.
-	firstOneWay      space = 16
-	spaceNamedUnion  space = 16 // per predicate, the triples of all named graphs
-	spaceTermHashes  space = 17 // (hash, ID)
-	spaceGraphs      space = 18 // (everyKey, named graph)
-	spaceLiterals    space = 19 // (key, literal), keyed as the reasoner likes
-	spaceSubjectHint space = 20 // (bucket, predicate) and (everyKey, predicate); never shrinks
-	spaceObjectHint  space = 21 // (bucket, predicate); never shrinks
-	spaceSubjectIn   space = 22 // (term, named graph); never shrinks
-	spaceObjectIn    space = 23 // (term, named graph); never shrinks
+	firstOneWay     space = 16
+	spaceNamedUnion space = 16 // per predicate, the triples of all named graphs
+	spaceTermHashes space = 17 // (hash, ID)
+	spaceGraphs     space = 18 // (everyKey, named graph)
+	spaceLiterals   space = 19 // (key, literal), keyed as the reasoner likes
+	spacePredicates space = 20 // (everyKey, predicate); never shrinks
+
+	// The hints, which never shrink either. They come last and in this order.
+	spaceSubjectHint space = 32 // (bucket, predicate)
+	spaceObjectHint  space = 33 // (bucket, predicate)
+	spaceSubjectIn   space = 34 // (term, named graph)
+	spaceObjectIn    space = 35 // (term, named graph)
 )
 
-// everyKey is the key of a plain list. No bucket has it.
+// everyKey is the key of a plain list.
 const everyKey ontology.ID = 1
 
 // hintKey returns the key under which a term is hinted. For predicates that is
@@ -72,11 +75,13 @@ func asserted(graph, predicate ontology.ID) Rel { return Rel{spaceAsserted, pred
 
 func namedUnion(predicate ontology.ID) Rel { return Rel{space: spaceNamedUnion, predicate: predicate} }
 
+var bothOrders = []Order{BySubject, ByObject}
+
 func (r Rel) orders() []Order {
 	if r.space >= firstOneWay {
-		return []Order{BySubject}
+		return bothOrders[:1]
 	}
-	return []Order{BySubject, ByObject}
+	return bothOrders
 }
 
 // tableID is one order of a relation.
@@ -110,7 +115,10 @@ func (t tableID) appendBlockKey(dst []byte, bound pairs.Pair) []byte {
 
 // compare orders relations as their keys do.
 func (r Rel) compare(other Rel) int {
-	return cmp.Or(cmp.Compare(r.space, other.space), cmp.Compare(r.predicate, other.predicate), cmp.Compare(r.graph, other.graph))
+	if r.space != other.space {
+		return int(r.space) - int(other.space)
+	}
+	return cmp.Compare(pairs.Of(r.predicate, r.graph), pairs.Of(other.predicate, other.graph))
 }
 
 func idKey(tag byte, id ontology.ID) []byte {

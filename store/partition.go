@@ -80,14 +80,8 @@ func partition(batch *ontology.Batch, ids *idMap) ([]Part, error) {
 		}
 		runs, space = runs[n:], space[size:]
 	}
-	largestFirst := make([]int, len(p.parts))
-	for i := range largestFirst {
-		largestFirst[i] = i
-	}
-	slices.SortFunc(largestFirst, func(a, b int) int { return len(p.pairs[b]) - len(p.pairs[a]) })
-	parallel.Each(len(p.parts), batch.Len(), func(i int) {
-		part := &p.parts[largestFirst[i]]
-		part.Pairs = pairs.NewSet(NativeOrder(part.Predicate), pairs.Sort(p.pairs[largestFirst[i]]))
+	parallel.LargestFirst(len(p.parts), batch.Len(), func(i int) int { return len(p.pairs[i]) }, func(i int) {
+		p.parts[i].Pairs = pairs.NewSet(NativeOrder(p.parts[i].Predicate), pairs.Sort(p.pairs[i]))
 	})
 	return p.parts, nil
 }

@@ -1,33 +1,44 @@
 package store
 
 import (
-	"cmp"
 	"encoding/binary"
-	"maps"
 	"slices"
 
+	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/store/pairs"
 	"github.com/gyre-rdf/gyre/store/parallel"
 )
 
+// largeEdit is the size from which memory matters more than what is kept for the next use.
+const largeEdit = 1 << 21
+
 // rewrite works out, in key order, the writes that apply edits to the snapshot.
 // Blocks are copied on write, so a read never has anything to merge.
 func (s *Snapshot) rewrite(edits map[Rel]edit) []tableWriter {
-	writers := make([]tableWriter, 0, 2*len(edits))
-	work := 0
-	for _, rel := range slices.SortedFunc(maps.Keys(edits), Rel.compare) {
-		for _, order := range rel.orders() {
-			w := tableWriter{snapshot: s, id: tableID{rel, order}, edit: edits[rel]}
-			writers = append(writers, w)
-			work += w.size() + blockPairs/4
+	writers := s.appendWriters(make([]tableWriter, 0, 2*len(edits)+4), edits)
+	return s.appendWriters(writers, s.hintEdits(writers))
+}
+
+func (s *Snapshot) appendWriters(writers []tableWriter, edits map[Rel]edit) []tableWriter {
+	first, work := len(writers), 0
+	type relEdit struct {
+		Rel
+		edit
+	}
+	sorted := make([]relEdit, 0, len(edits))
+	for rel, e := range edits {
+		sorted = append(sorted, relEdit{rel, e})
+	}
+	slices.SortFunc(sorted, func(a, b relEdit) int { return a.compare(b.Rel) })
+	for _, r := range sorted {
+		// Often nothing is inferred, and the closure gains the very set that was asserted.
+		hinted := r.space == spaceAsserted && r.graph == 0 && edits[Closure(r.predicate)].add == r.add
+		for _, order := range r.orders() {
+			writers = append(writers, tableWriter{snapshot: s, id: tableID{r.Rel, order}, edit: r.edit, hinted: hinted})
+			work += r.add.Len() + r.remove.Len() + blockPairs/4
 		}
 	}
-	largestFirst := make([]*tableWriter, len(writers))
-	for i := range writers {
-		largestFirst[i] = &writers[i]
-	}
-	slices.SortFunc(largestFirst, func(a, b *tableWriter) int { return cmp.Compare(b.size(), a.size()) })
-	parallel.Each(len(writers), work, func(i int) { largestFirst[i].apply() })
+	parallel.LargestFirst(len(writers)-first, work, func(i int) int { return writers[first+i].size() }, func(i int) { writers[first+i].apply() })
 	return writers
 }
 
@@ -46,13 +57,17 @@ type tableWriter struct {
 	edit
 	before, counts counts
 	entries        []entry
-	blocks         []block // the same as entries, decoded
+	blocks         []block // the same as entries, decoded, unless the edit is large
+
+	// hinted says that another table's writer sees to the hints of the predicate.
+	hinted                     bool
+	predicateHints, graphHints []ontology.ID
 }
 
 // update brings the table's memo up to date with the writes, and returns the bytes that this adds.
 func (w *tableWriter) update(memos map[tableID]*tableMemo) (growth int) {
 	memo := memos[w.id]
-	if memo == nil || w.before.pairs == 0 {
+	if memo == nil || w.before.pairs == 0 || w.size() > largeEdit {
 		memo, growth = new(tableMemo), 200
 		memos[w.id] = memo
 	}
@@ -71,6 +86,17 @@ func (w *tableWriter) size() int { return w.add.Len() + w.remove.Len() }
 
 func (w *tableWriter) apply() {
 	add, remove := w.add.In(w.id.order), w.remove.In(w.id.order)
+	if predicates, graphs := hintsOf(w.id); predicates != 0 {
+		if !w.hinted {
+			w.predicateHints = hintKeys(predicates, add)
+		}
+		if graphs != 0 {
+			w.graphHints = hintKeys(graphs, add)
+		}
+	}
+	if w.size() > largeEdit {
+		defer func() { w.blocks = nil; w.add.Trim(w.id.order) }()
+	}
 	stored := w.snapshot.table(w.id)
 	if w.snapshot.it != nil {
 		w.before = stored.readCounts()
@@ -132,16 +158,20 @@ func (w *tableWriter) replace(old block, run []pairs.Pair) {
 		pieces = (len(run) + blockPairs - 1) / blockPairs
 	}
 	stamp := w.snapshot.store.stamps.Add(uint64(pieces))
-	var buffer [4096]byte
+	var buffer []byte // what one piece leaves over serves the next
 	for from := old.from; pieces > 0; pieces, stamp = pieces-1, stamp-1 {
 		piece, bound := run[:len(run)/pieces], old.bound
 		if run = run[len(piece):]; pieces > 1 {
 			bound = piece[len(piece)-1]
 		}
-		encoded := w.id.appendBlockKey(buffer[:0], bound)
+		if likely := 40 + 4*len(piece); cap(buffer) < likely {
+			buffer = make([]byte, 0, likely*min(pieces, 32))
+		}
+		encoded := w.id.appendBlockKey(buffer, bound)
 		encoded = binary.AppendUvarint(binary.BigEndian.AppendUint64(encoded, stamp), uint64(from))
-		kept := slices.Clone(pairs.Pack(encoded, piece))
-		w.entries = append(w.entries, entry{kept[:blockKeyLen], kept[blockKeyLen:]})
+		encoded = pairs.Pack(encoded, piece)
+		buffer = encoded[len(encoded):]
+		w.entries = append(w.entries, entry{encoded[:blockKeyLen], encoded[blockKeyLen:]})
 		w.blocks = append(w.blocks, block{from, bound, piece})
 		w.counts.keyChanges += pairs.KeyChanges(piece)
 		from = bound + 1

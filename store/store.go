@@ -95,10 +95,12 @@ func Open(dir string, options Options) (*Store, error) {
 
 func (s *Store) pebbleOptions() *pebble.Options {
 	opts := &pebble.Options{
-		FS:                         logGuard{s.files, s.health},
-		FormatMajorVersion:         pebble.FormatWALSyncChunks,
-		CacheSize:                  64 << 20,
-		MemTableSize:               memTableSize,
+		FS:                 logGuard{s.files, s.health},
+		FormatMajorVersion: pebble.FormatWALSyncChunks,
+		CacheSize:          64 << 20,
+		MemTableSize:       memTableSize,
+		// A small base level keeps a short command from waiting for a compaction of the whole store.
+		LBaseMaxBytes:              4 << 20,
 		L0StopWritesThreshold:      64,
 		CompactionConcurrencyRange: func() (int, int) { return 1, 2 },
 		Logger:                     s.health,

@@ -86,6 +86,15 @@ func (t *Txn) Change(rel Rel, remove, add pairs.Set) {
 	t.edits[rel] = edit{remove: e.remove.Union(remove).Minus(add), add: e.add.Minus(remove).Union(add)}
 }
 
+// reserve makes room for many more edits at once.
+func (t *Txn) reserve(edits int) {
+	if edits > 2*len(t.edits)+64 {
+		grown := make(map[Rel]edit, len(t.edits)+edits)
+		maps.Copy(grown, t.edits)
+		t.edits = grown
+	}
+}
+
 // SetValue stores bytes under a name when the transaction commits. Nil removes them.
 func (t *Txn) SetValue(name string, value []byte) { t.values[name] = value }
 
@@ -132,13 +141,8 @@ func (t *Txn) View() *Snapshot {
 	return next
 }
 
-// takeEdits returns the pending edits and the hints that they call for.
 func (t *Txn) takeEdits() map[Rel]edit {
-	if t.store != nil {
-		t.addHints()
-	} else {
-		t.listPredicates()
-	}
+	t.listPredicates()
 	edits := t.edits
 	t.edits, t.assertedEdited = map[Rel]edit{}, false
 	return edits

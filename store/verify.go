@@ -88,23 +88,21 @@ func (v *verifier) checkRelation(rel Rel) {
 	if rel.space != spaceAsserted && rel.space != spaceClosure {
 		return
 	}
-	v.expect(v.hasAll(spaceSubjectHint, []pairs.Pair{pairs.Of(everyKey, rel.predicate)}) &&
-		v.hasHints(spaceSubjectHint, spaceObjectHint, hintSource{set, rel.predicate}),
-		"the hints miss triples of predicate %d", rel.predicate)
+	v.expect(v.hints(spacePredicates, []ontology.ID{everyKey}, rel.predicate), "predicate %d is not listed", rel.predicate)
+	for _, order := range rel.orders() {
+		predicates, graphs := hintsOf(tableID{rel, order})
+		v.expect(v.hints(predicates, hintKeys(predicates, set.In(order)), rel.predicate), "the hints miss triples of predicate %d", rel.predicate)
+		v.expect(graphs == 0 || v.hints(graphs, hintKeys(graphs, set.In(order)), rel.graph), "the hints miss triples of graph %d", rel.graph)
+	}
 	if rel.graph != 0 {
-		v.expect(v.HasGraph(rel.graph) && v.hasHints(spaceSubjectIn, spaceObjectIn, hintSource{set, rel.graph}),
-			"the hints miss triples of graph %s", v.Term(rel.graph))
+		v.expect(v.HasGraph(rel.graph), "graph %s is not listed", v.Term(rel.graph))
 		v.named[rel.predicate] = append(v.named[rel.predicate], set)
 		v.filled = append(v.filled, pairs.Of(rel.graph, rel.predicate))
 	}
 }
 
-func (v *verifier) hasHints(subjects, objects space, source hintSource) bool {
-	sources := []hintSource{source}
-	return v.hasAll(subjects, hintRun(subjects, BySubject, sources)) && v.hasAll(objects, hintRun(objects, ByObject, sources))
-}
-
-func (v *verifier) hasAll(hints space, run []pairs.Pair) bool {
-	absent, _ := v.Split(Rel{space: hints}, pairs.NewSet(BySubject, run))
-	return absent.Len() == 0
+// hints reports whether every key has the hint.
+func (v *verifier) hints(in space, keys []ontology.ID, hint ontology.ID) bool {
+	cursor := v.Cursor(Rel{space: in}, BySubject)
+	return !slices.ContainsFunc(keys, func(key ontology.ID) bool { return !cursor.Has(pairs.Of(key, hint)) })
 }

@@ -12,7 +12,7 @@ import (
 	"syscall"
 
 	"github.com/gyre-rdf/gyre/api"
-	_ "github.com/gyre-rdf/gyre/cmd/gyre/internal/latecollect"
+	_ "github.com/gyre-rdf/gyre/cmd/gyre/internal/gcpace"
 	"github.com/gyre-rdf/gyre/ontology/fault"
 )
 

@@ -31,7 +31,7 @@ type sides struct {
 	given     []Pair
 	symmetric bool
 
-	invert   sync.Once
+	invert   sync.Mutex
 	inverted atomic.Pointer[[]Pair]
 	keys     [2]atomic.Int64
 }
@@ -82,11 +82,24 @@ func (s Set) In(order Order) []Pair {
 	if order == s.Order() || s.sides.symmetric {
 		return s.sides.given
 	}
-	s.sides.invert.Do(func() {
-		run := Invert(s.sides.given)
-		s.sides.inverted.Store(&run)
-	})
-	return *s.sides.inverted.Load()
+	if run := s.sides.inverted.Load(); run != nil {
+		return *run
+	}
+	s.sides.invert.Lock()
+	defer s.sides.invert.Unlock()
+	run := s.sides.inverted.Load()
+	if run == nil {
+		run = new(Invert(s.sides.given))
+		s.sides.inverted.Store(run)
+	}
+	return *run
+}
+
+// Trim frees an order, if it is the one that can be sorted again.
+func (s Set) Trim(order Order) {
+	if s.sides != nil && order != s.Order() {
+		s.sides.inverted.Store(nil)
+	}
 }
 
 // Keys counts the distinct keys in an order.
@@ -161,6 +174,19 @@ func UnionOf(sets []Set) Set {
 		return largest
 	}
 	order := largest.Order()
+	if largest.Len() < comparisonMax && len(sets) > skew {
+		// Sorting beats merging when there are many and all are small.
+		var all []Pair
+		for _, s := range sets {
+			for _, p := range s.In(s.Order()) {
+				if s.Order() != order {
+					p = p.Swap()
+				}
+				all = append(all, p)
+			}
+		}
+		return largest.unlessSame(order, Sort(all))
+	}
 	runs := make([][]Pair, len(sets))
 	for i, s := range sets {
 		runs[i] = s.In(order)

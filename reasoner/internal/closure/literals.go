@@ -5,6 +5,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/xsd"
+	"github.com/gyre-rdf/gyre/reasoner/internal/rules"
 	"github.com/gyre-rdf/gyre/store"
 	"github.com/gyre-rdf/gyre/store/pairs"
 	"github.com/gyre-rdf/gyre/store/parallel"
@@ -59,17 +60,16 @@ func (l *Literals) Index(txn *store.Txn, from ontology.ID) ontology.ID {
 	return limit
 }
 
-// AnyIllTyped reports whether the store has seen an ill-typed literal.
-func (l *Literals) AnyIllTyped() bool { return len(l.illTyped) > 0 }
+// Kinds says what the store has seen.
+func (l *Literals) Kinds() rules.Literals {
+	return rules.Literals{IllTyped: len(l.illTyped) > 0, Variants: l.variants}
+}
 
 // IllTyped reports whether a literal's lexical form is invalid for its supported datatype.
 func (l *Literals) IllTyped(id ontology.ID) bool {
 	_, found := slices.BinarySearch(l.illTyped, pairs.Of(illTypedKey, id))
 	return found
 }
-
-// AnyVariants reports whether two literals may have the same value.
-func (l *Literals) AnyVariants() bool { return l.variants }
 
 // Variants appends the terms with the same value as id, itself included.
 func (l *Literals) Variants(dst []ontology.ID, id ontology.ID) []ontology.ID {

@@ -141,8 +141,7 @@ func (e *evaluator) round(batch []*relation) {
 	for _, r := range batch {
 		work += r.waiting
 	}
-	slices.SortFunc(batch, func(a, b *relation) int { return b.waiting - a.waiting })
-	parallel.Each(len(batch), work, func(i int) { e.absorb(batch[i]) })
+	parallel.LargestFirst(len(batch), work, func(i int) int { return batch[i].waiting }, func(i int) { e.absorb(batch[i]) })
 
 	var joins []*plan
 	for _, r := range batch {

@@ -179,7 +179,7 @@ func (p *planner) slot(n rules.Node) int {
 // readBody gives the body's atoms their slots. If literals may share a value,
 // a variable's first occurrence names the spelling, and the others are linked to it.
 func (p *planner) readBody() {
-	byValue := p.e.literals.AnyVariants()
+	byValue := p.e.literals.Kinds().Variants
 	seen := make([]bool, p.rule.Vars)
 	p.atoms = make([]slotAtom, len(p.rule.Body))
 	for i, atom := range p.rule.Body {

@@ -22,14 +22,19 @@ type Schema interface {
 
 // Extras is what a program depends on beside the schema.
 type Extras struct {
-	User []*Rule
-	// IllTyped says that the store has seen an ill-typed literal.
+	User     []*Rule
+	Literals Literals
+}
+
+// Literals says what kinds of literal a store has seen.
+type Literals struct {
 	IllTyped bool
+	Variants bool // two that may have the same value
 }
 
 // Equal reports whether both hold the very same rules.
 func (e Extras) Equal(other Extras) bool {
-	return e.IllTyped == other.IllTyped && slices.Equal(e.User, other.User)
+	return e.Literals == other.Literals && slices.Equal(e.User, other.User)
 }
 
 // Compiler compiles a schema that changes as it is closed. It reads the lists
@@ -104,7 +109,7 @@ func (c *Compiler) Compile(extras Extras) *Program {
 		one.add(compiled, r)
 	}
 	one.addDemanded()
-	if extras.IllTyped {
+	if extras.Literals.IllTyped {
 		one.add(compiled, illTypedRule())
 	}
 	one.index()
@@ -225,6 +230,12 @@ func (c *compiler) add(role role, r *Rule) {
 	if key := r.Head.Key(); (r.Kind == Transitive || r.Kind == Symmetric) && (key == AllTypes || key == SameAs) {
 		plain := *r // neither is stored as one relation
 		plain.Kind, r = Plain, &plain
+	}
+	if r.Kind == Transitive && c.Extras.Literals.Variants {
+		// The closure algorithm compares terms, so a path through a literal needs the join as well.
+		joined := *r
+		joined.Kind, joined.Filters = Plain, []Filter{{Name: "!literal", Args: []Node{r.Body[0][O]}, Holds: builtinFilter("!literal")}}
+		c.Rules = append(c.Rules, &joined)
 	}
 	if !slices.Contains(r.Body, r.Head) {
 		c.Rules = append(c.Rules, r)
