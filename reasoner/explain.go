@@ -2,6 +2,7 @@ package reasoner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -65,9 +66,12 @@ func check(ctx context.Context, s *store.Snapshot, prefixes ontology.Prefixes, l
 				if prover, err = newProver(s); err != nil {
 					return nil, err
 				}
+				prover.Effort /= 20 // there may be thousands to prove
 			}
 			found, err := prover.ProveViolation(ctx, ontology.IDTriple{S: p.Key(), P: predicate, O: p.Value()})
-			if err != nil {
+			if errors.Is(err, proof.ErrNotFound) {
+				found = &Proof{Triple: ontology.Triple{S: s.Term(p.Key()), O: s.Term(p.Value())}} // it is still a violation
+			} else if err != nil {
 				return nil, err
 			}
 			message := fmt.Sprintf(clash.Message, names.Format(found.S), names.Format(found.O))
@@ -95,7 +99,6 @@ func (l *Local) Verify(ctx context.Context) ([]string, error) {
 	if stale := w.settings.Stale; stale != "" {
 		return append(faults, stale), nil
 	}
-	w.closure.MaxNew = w.closure.MaxTriples // the whole closure was allowed, a commit at a time
 	differences, err := w.closure.Compare(ctx)
 	for _, d := range differences {
 		what := "the sets of equal terms"

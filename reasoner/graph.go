@@ -141,7 +141,7 @@ const RuleAsserted = proof.Asserted
 
 // Proof derives its Triple by one Rule from Premises that have proofs of their
 // own. Rule is RuleAsserted, a rule name of OWL 2 Profiles section 4.3, or a
-// user rule's name. A premise that is used twice is shared.
+// user rule's name.
 type Proof = proof.Proof
 
 // Violation is a match of a rule that concludes false.

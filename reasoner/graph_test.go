@@ -141,6 +141,40 @@ func TestProofsAreShortest(t *testing.T) {
 	}
 }
 
+func TestProofsStaySmall(t *testing.T) {
+	var lattice, namesakes strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&lattice, ":A%d rdfs:subClassOf :L%[1]d, :R%[1]d . [ owl:intersectionOf (:L%[1]d :R%[1]d :Z) ] rdfs:subClassOf :A%d .\n", i, i+1)
+	}
+	proof := must(graphOf(t, ":x a :A0, :Z .\n"+lattice.String()).Explain(t.Context(), tripleOf(t, ":x a :A40")))(t)
+	if n := steps(proof); n > 1000 {
+		t.Errorf("a proof that uses each level twice is written out in %d steps", n)
+	}
+
+	for i := range 200 {
+		fmt.Fprintf(&namesakes, ":p%d :mailbox \"\" ; :age %[1]d .\n", i)
+	}
+	g := graphOf(t, ":mailbox a owl:InverseFunctionalProperty . :age a owl:FunctionalProperty .\n"+namesakes.String())
+	violations := must(g.Check(t.Context(), 20))(t)
+	if len(violations) != 20 || slices.ContainsFunc(violations, func(v Violation) bool { return steps(v.Premises[0]) != 9 }) {
+		t.Errorf("among many equal terms, the %d proofs are not all of 9 steps", len(violations))
+	}
+}
+
+func TestViolationNamesTheAssertedTerms(t *testing.T) {
+	g := graphOf(t, strings.ReplaceAll(chain(400), ":next", "owl:sameAs")+":n7 owl:differentFrom :n400 .")
+	if v := must(g.Check(t.Context(), 0))(t); len(v) != 1 || !strings.HasPrefix(v[0].Message, ":n7 ") || v[0].Premises[1].Rule != RuleAsserted {
+		t.Errorf("got %+v", v)
+	}
+}
+
+func TestDeletingFromTheWrongGraphSaysSo(t *testing.T) {
+	notes := update(t, graphOf(t, ":g { :a :b :c }"), "DELETE WHERE { :a :b ?o }").Notes
+	if len(notes) != 1 || !strings.Contains(notes[0], ":a :b :c is in a named graph") {
+		t.Errorf("got the notes %q", notes)
+	}
+}
+
 func TestUserRules(t *testing.T) {
 	dir := t.TempDir()
 	g := must(Open(dir, Options{}))(t)

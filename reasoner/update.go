@@ -2,6 +2,7 @@ package reasoner
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -71,31 +72,39 @@ func (t *target) Change(remove, insert *ontology.Batch, _ bool) error {
 	return nil
 }
 
-// noteSurvivors tells the user of deleted triples that remain, as inferences.
+// noteSurvivors tells the user of deleted triples that queries still find.
 func (t *target) noteSurvivors(deleted []store.Part) {
 	if len(deleted) == 0 || t.settings.Stale != "" {
 		return
 	}
 	view := t.txn.View()
 	graph := closure.NewView(view).Graph(0)
-	count, example := 0, ""
+	var inferred, elsewhere []ontology.IDTriple
 	for _, part := range deleted {
 		relation, asserted := graph.Relation(part.Predicate), view.Support(part.Predicate)
+		inDefault := view.Graph(0).Relation(part.Predicate)
 		for _, p := range part.Pairs.In(store.BySubject) {
-			if !relation.Has(p.Key(), p.Value()) || asserted.Has(p.Key(), p.Value()) {
-				continue
-			}
-			if count++; count == 1 {
-				example = formatTriple(view, t.settings.Prefixes, ontology.IDTriple{S: p.Key(), P: part.Predicate, O: p.Value()})
+			switch triple := (ontology.IDTriple{S: p.Key(), P: part.Predicate, O: p.Value()}); {
+			case !relation.Has(triple.S, triple.O):
+			case !asserted.Has(triple.S, triple.O):
+				inferred = append(inferred, triple)
+			case part.Graph == 0 && !inDefault.Has(triple.S, triple.O):
+				elsewhere = append(elsewhere, triple)
 			}
 		}
 	}
-	if count == 1 {
-		t.note("%s is inferred, so it stays in the closure; gyre explain shows what to delete instead", example)
-	} else if count > 1 {
-		t.note("%d of the triples to delete are inferred, so they stay in the closure, such as %s; "+
-			"gyre explain shows what to delete instead", count, example)
+	tell := func(triples []ontology.IDTriple, why, fix string) {
+		if len(triples) == 0 {
+			return
+		}
+		others := ""
+		if len(triples) > 1 {
+			others = fmt.Sprintf(", as do %d more", len(triples)-1)
+		}
+		t.note("%s is %s, so it stays in the closure%s; %s", formatTriple(view, t.settings.Prefixes, triples[0]), why, others, fix)
 	}
+	tell(inferred, "inferred", "gyre explain shows what to delete instead")
+	tell(elsewhere, "in a named graph", "delete it there, with GRAPH")
 }
 
 func formatTriple(s *store.Snapshot, prefixes ontology.Prefixes, t ontology.IDTriple) string {

@@ -217,7 +217,8 @@ func (p *page) violations(r api.CheckResult) {
 
 // proof draws a tree. The first line begins with branch, and those under it with indent.
 func (p *page) proof(proof *reasoner.Proof, branch, indent string) {
-	p.linef("%s%s %s %s  [%s]", branch, p.names.Format(proof.S), p.names.Format(proof.P), p.names.Format(proof.O), proof.Rule)
+	p.linef("%s%s %s %s  [%s%s]", branch, p.names.Format(proof.S), p.names.Format(proof.P), p.names.Format(proof.O),
+		proof.Rule, when(proof.Repeated, ", as above"))
 	p.premises(proof.Premises, indent)
 }
 

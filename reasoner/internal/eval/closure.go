@@ -123,7 +123,8 @@ func (c *Closure) Compare(ctx context.Context) (differences []Difference, err er
 	for _, p := range predicates {
 		asserted = append(asserted, store.Facts{Predicate: p, Pairs: view.Supported(p)})
 	}
-	e := newEvaluator(ctx, c, nil, min(c.MaxNew, c.MaxTriples))
+	// What is stored already was allowed, a commit at a time or under other limits.
+	e := newEvaluator(ctx, c, nil, max(c.Txn.ClosureLen(), min(c.MaxNew, c.MaxTriples)))
 	if err := c.derive(e, asserted); err != nil {
 		return nil, err
 	}

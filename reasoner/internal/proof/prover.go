@@ -23,7 +23,13 @@ type Proof struct {
 	// Rule is "asserted", a rule name of OWL 2 Profiles section 4.3, or a user rule's name.
 	Rule     string   `json:"rule"`
 	Premises []*Proof `json:"premises,omitempty"`
+	// Repeated says that the premises are left out because they were given
+	// earlier. Only a proof of more than 10,000 steps does that.
+	Repeated bool `json:"repeated,omitempty"`
 }
+
+// maxUnshared is the largest proof that is written out in full. A few hundred triples can have one of 2⁴⁰ steps.
+const maxUnshared = 10_000
 
 // The most triples that a search tries as premises.
 const (
@@ -33,11 +39,15 @@ const (
 	maxEffort = 50_000_000
 )
 
+// ErrNotFound is returned when the search gives up.
+var ErrNotFound = fault.New(fault.Failure, "proof_not_found", "the triple is in the closure, but no proof of it was found").
+	WithFix("run gyre verify, or explain a triple that is closer to the assertions")
+
 // Prover finds proofs in one snapshot. It belongs to one goroutine.
 type Prover struct {
 	*facts
-	// Effort bounds the exhaustive search. Past it, a search that takes long
-	// chains one link at a time supplies a proof that may not be the shortest.
+	// Effort bounds the search for a shorter proof than the first, which takes
+	// chains one link at a time and goes where most premises are asserted.
 	Effort int
 
 	tried  int
@@ -92,7 +102,7 @@ func (p *Prover) Prove(ctx context.Context, t ontology.Triple) (*Proof, error) {
 	respell := func(rule string, old, spelling ontology.Term, conclusion ontology.Triple) {
 		if old != spelling {
 			equal := &Proof{Triple: ontology.Triple{S: old, P: ontology.OWLSameAs, O: spelling}, Rule: "dt-eq"}
-			proof = &Proof{conclusion, rule, []*Proof{equal, proof}}
+			proof = &Proof{Triple: conclusion, Rule: rule, Premises: []*Proof{equal, proof}}
 		}
 	}
 	respell("eq-rep-o", proof.O, t.O, ontology.Triple{S: proof.S, P: t.P, O: t.O})
@@ -117,11 +127,9 @@ func (p *Prover) ProveViolation(ctx context.Context, violation triple) (*Proof, 
 
 // prove returns the shortest proof of any of the goals.
 func (p *Prover) prove(ctx context.Context, goals []triple) (*Proof, error) {
-	best, exhaustive := p.search(ctx, goals, false)
-	if !exhaustive {
-		if other, _ := p.search(ctx, goals, true); other.size < best.size {
-			best = other
-		}
+	best := p.search(ctx, goals, true, unproved)
+	if shorter := p.search(ctx, goals, false, best.size); shorter.size < best.size {
+		best = shorter
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -129,18 +137,17 @@ func (p *Prover) prove(ctx context.Context, goals []triple) (*Proof, error) {
 	case p.view.Err() != nil:
 		return nil, p.view.Err()
 	case best.size == unproved:
-		return nil, fault.New(fault.Failure, "proof_not_found", "the triple is in the closure, but no proof of it was found").
-			WithFix("run gyre verify, or explain a triple that is closer to the assertions")
+		return nil, ErrNotFound
 	}
-	return p.tree(best), nil
+	return p.tree(best, best.size > maxUnshared), nil
 }
 
-func (p *Prover) tree(g *goal) *Proof {
-	if g.proof == nil {
-		g.proof = &Proof{Triple: p.terms(g.triple), Rule: g.best.rule}
+func (p *Prover) tree(g *goal, abridge bool) *Proof {
+	proof := &Proof{Triple: p.terms(g.triple), Rule: g.best.rule, Repeated: abridge && g.written && g.size > 1}
+	if g.written = true; !proof.Repeated {
 		for _, premise := range g.best.premises {
-			g.proof.Premises = append(g.proof.Premises, p.tree(premise))
+			proof.Premises = append(proof.Premises, p.tree(premise, abridge))
 		}
 	}
-	return g.proof
+	return proof
 }

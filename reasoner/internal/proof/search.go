@@ -25,7 +25,7 @@ type goal struct {
 	context  int
 	expanded bool
 	uses     []*derivation
-	proof    *Proof
+	written  bool
 }
 
 type derivation struct {
@@ -44,11 +44,12 @@ type search struct {
 	open   agenda
 }
 
-// search returns the root with the shortest proof, and whether it is sure that there is none shorter.
-func (p *Prover) search(ctx context.Context, roots []triple, linear bool) (best *goal, exhaustive bool) {
+// search returns the root with the shortest proof that it finds of fewer steps
+// than bound. If there is none, the result is unproved.
+func (p *Prover) search(ctx context.Context, roots []triple, linear bool, bound int) *goal {
 	s := search{Prover: p, linear: linear, goals: map[triple]*goal{}}
 	// One goal stands for "any of the roots".
-	top := &goal{size: unproved}
+	top := &goal{size: min(bound+1, unproved)}
 	for _, root := range roots {
 		s.add(top, "", []triple{root})
 	}
@@ -64,11 +65,10 @@ func (p *Prover) search(ctx context.Context, roots []triple, linear bool) (best 
 			s.expand(next, top)
 		}
 	}
-	exhaustive = len(s.open) == 0 || s.open[0].context+2 >= top.size
 	if top.best == nil {
-		return top, exhaustive
+		return &goal{size: unproved}
 	}
-	return top.best.premises[0], exhaustive
+	return top.best.premises[0]
 }
 
 func (s *search) goal(t triple) *goal {
@@ -147,17 +147,21 @@ func (p *Prover) instances(r *rules.Rule, want triple, linear bool, yield func(c
 
 func (s *search) add(conclusion *goal, rule string, premises []triple) {
 	d := &derivation{rule: rule, conclusion: conclusion, premises: make([]*goal, len(premises))}
-	least := conclusion.context + 1
+	// An open premise takes two steps at least. The linear search expects more, and so goes for few of them.
+	least, open := conclusion.context+1, 2
+	if s.linear {
+		open = 8
+	}
 	for i, t := range premises {
 		d.premises[i] = s.goal(t)
-		least += min(2, d.premises[i].size)
+		least += min(open, d.premises[i].size)
 	}
 	for _, g := range d.premises {
 		if g.size == 1 {
 			continue
 		}
 		g.uses = append(g.uses, d)
-		if context := least - 2; context < g.context && !g.expanded {
+		if context := least - min(open, g.size); context < g.context && !g.expanded {
 			g.context = context
 			heap.Push(&s.open, entry{context, g})
 		}
