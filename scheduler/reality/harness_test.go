@@ -26,13 +26,13 @@ func must[T any](value T, err error) func(testing.TB) T {
 // world is an engine over a real store and scheduler.
 type world struct {
 	*Engine
-	t         *testing.T
+	t         testing.TB
 	store     *reasoner.Local
 	scheduler *scheduler.Scheduler
 }
 
 // openWorld opens the store in dir. If there is a worker, it is configured as "scribe".
-func openWorld(t *testing.T, dir string, scribe worker.Func) world {
+func openWorld(t testing.TB, dir string, scribe worker.Func) world {
 	t.Helper()
 	graph := must(reasoner.Open(dir, reasoner.Options{}))(t)
 	t.Cleanup(func() { graph.Close() })
@@ -44,7 +44,7 @@ func openWorld(t *testing.T, dir string, scribe worker.Func) world {
 	return world{New(graph, s), t, graph, s}
 }
 
-func newWorld(t *testing.T) world { return openWorld(t, t.TempDir(), nil) }
+func newWorld(t testing.TB) world { return openWorld(t, t.TempDir(), nil) }
 
 // agent steps one loop from outside.
 type agent struct {
