@@ -196,6 +196,25 @@ func TestTheClosureIsReadWithItsEqualTerms(t *testing.T) {
 	}
 }
 
+// Equal terms come out of the closure side by side, wherever their IDs would sort.
+func TestPathsStartFromEveryEqualTerm(t *testing.T) {
+	g := open(t, rdftest.Batch(t, `:a :p :end . :b :p :end . :c :p :end . :d :p :end . :e :p :end .
+		:a owl:sameAs :x, :y . :b owl:sameAs :z .`))
+	for path, want := range map[string]string{
+		":p+":               ":a; :b; :c; :d; :e; :x; :y; :z",
+		":p*":               ":a; :b; :c; :d; :e; :end; :x; :y; :z",
+		":p?":               ":a; :b; :c; :d; :e; :end; :x; :y; :z",
+		"(:p|^owl:sameAs)+": ":a; :b; :c; :d; :e; :x; :y; :z",
+		"(owl:sameAs/:p)+":  ":a; :b; :x; :y; :z",
+	} {
+		var answer sparql.Answer
+		must(g.Query(t.Context(), reasoner.Query{Text: prologue + "SELECT DISTINCT ?s { ?s " + path + " ?o } ORDER BY ?s"}, &answer))
+		if got := brief(&answer); got != want {
+			t.Errorf("%s starts from %s, want %s", path, got, want)
+		}
+	}
+}
+
 // scans lists the scans of a plan, each with its real rows.
 func scans(p *sparql.Plan) (list []string) {
 	if p.Operator == "scan" {

@@ -252,8 +252,11 @@ func (m *reach) match() bool {
 	w.begin(*m.g.cell, 0)
 	m.starts.reset()
 	w.scanEdges(w.firstEdges(), 0, func(run []pairs.Pair) bool {
-		for key := range pairs.Groups(run) {
-			m.starts.add(m.run, []ontology.ID{key})
+		// Keys need not ascend, since owl:sameAs multiplies them.
+		for i, p := range run {
+			if i == 0 || p.Key() != run[i-1].Key() {
+				m.starts.add(m.run, []ontology.ID{p.Key()})
+			}
 		}
 		return !m.run.halted()
 	})
