@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gyre-rdf/gyre"
@@ -86,6 +87,11 @@ func Restore(ctx context.Context, request Copy, dataDir string) (Copy, error) {
 		return Copy{}, fault.New(fault.Input, "store_exists", "%s already holds a graph, which a restore never overwrites", dataDir).
 			WithFix("move it away, or restore into another directory with --data")
 	}
+	// The closure is checked under the limits that it was made with.
+	config, err := gyre.LoadConfig(request.Dir)
+	if err != nil {
+		return Copy{}, err
+	}
 	// Opening a store writes to it, so a copy is opened.
 	scratch, err := stagingDir(dataDir)
 	if err != nil {
@@ -95,18 +101,27 @@ func Restore(ctx context.Context, request Copy, dataDir string) (Copy, error) {
 	if err := os.CopyFS(scratch, os.DirFS(source)); err != nil {
 		return Copy{}, err
 	}
-	graph, err := reasoner.Open(scratch, reasoner.Options{})
+	graph, err := reasoner.Open(scratch, config.Reasoner)
 	if err != nil {
 		return Copy{}, err
 	}
-	faults, err := graph.Verify(ctx)
-	if err == nil && len(faults) > 0 {
-		err = fault.New(fault.Failure, "backup_damaged", "the backup is damaged: %s", faults[0]).WithFix("restore an earlier one")
-	}
-	if err == nil {
+	if err = checkBackup(ctx, graph); err == nil {
 		err = copyData(ctx, graph, request.Dir, dataDir)
 	}
 	return Copy{dataDir}, errors.Join(err, graph.Close())
+}
+
+// checkBackup refuses damage. A closure that is marked stale is no damage: nothing is lost, and it says so.
+func checkBackup(ctx context.Context, graph reasoner.Graph) error {
+	stats, err := graph.Stats(ctx)
+	if err != nil {
+		return err
+	}
+	faults, err := graph.Verify(ctx)
+	if faults = slices.DeleteFunc(faults, func(f string) bool { return f == stats.Stale }); err == nil && len(faults) > 0 {
+		return fault.New(fault.Failure, "backup_damaged", "the backup is damaged: %s", faults[0]).WithFix("restore an earlier one")
+	}
+	return err
 }
 
 func stagingDir(dataDir string) (string, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,10 +41,12 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 	for page, shows := range map[string]string{
 		"getting-started.md": "accepted by cli", "operations.md": "Sound", "cli.md": "", "mcp-and-rest.md": "urn:tom",
 		"reality.md": "accepted by cli", "memory.md": "",
+		"../README.md": "cax-sco", "reasoning.md": "[minor]", "research.md": "leases.md",
 	} {
-		t.Run(page, func(t *testing.T) {
+		t.Run(filepath.Base(page), func(t *testing.T) {
 			script, dir := blocks(t, page, "sh"), t.TempDir()
 			h := &home{t, dir, isolated(dir)}
+			h.write("leases.md", "# Leases\n\nLeases expire when their driver dies.\n")
 			if strings.Contains(script, "curl") {
 				if _, err := exec.LookPath("curl"); err != nil {
 					t.Skip("install curl to run this page")
@@ -67,15 +70,26 @@ func TestConfigurationInTheDocsLoads(t *testing.T) {
 	}
 }
 
+// TestProgramInTheDocsRuns builds it as a module of its own, which can import nothing internal.
 func TestProgramInTheDocsRuns(t *testing.T) {
 	t.Parallel()
 	h := newHome(t)
-	h.write("main.go", blocks(t, "embedding.md", "go"))
-	program := filepath.Join(h.dir, "program")
-	if text, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", program, filepath.Join(h.dir, "main.go")).CombinedOutput(); err != nil {
+	checkout, err := filepath.Abs(filepath.Join("..", ".."))
+	if err != nil {
+		t.Fatal(err)
+	}
+	h.write("app/main.go", blocks(t, "embedding.md", "go"))
+	h.write("app/go.sum", readPage(t, "../go.sum"))
+	// Starting from gyre's own requirements spares the test a go mod tidy, and so the network.
+	const module = "github.com/gyre-rdf/gyre"
+	h.write("app/go.mod", strings.Replace(readPage(t, "../go.mod"), module, "example.org/app", 1)+
+		fmt.Sprintf("\nrequire %[1]s v0.0.0\n\nreplace %[1]s => %q\n", module, checkout))
+	build := exec.CommandContext(t.Context(), "go", "build", "-buildvcs=false", "-ldflags=-s -w")
+	build.Dir, build.Env = filepath.Join(h.dir, "app"), append(os.Environ(), "GOPROXY=off", "GOWORK=off")
+	if text, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	if text := h.run(program, "embedded", "project"); !strings.Contains(text, "iter_complete") || !strings.Contains(text, "GOAL_MET") {
+	if text := h.run(filepath.Join(build.Dir, "app"), "embedded", "project"); !strings.Contains(text, "iter_complete") || !strings.Contains(text, "GOAL_MET") {
 		t.Errorf("got %s", text)
 	}
 }

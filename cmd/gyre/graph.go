@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"github.com/gyre-rdf/gyre"
 	"github.com/gyre-rdf/gyre/api"
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/ontology/syntax"
 	"github.com/gyre-rdf/gyre/ontology/syntax/iri"
 	"github.com/gyre-rdf/gyre/store/sparql/results"
 )
@@ -35,6 +37,13 @@ func (a *app) reasonCommand() *cobra.Command {
 }
 
 func (a *app) reason(ctx context.Context, documents api.Documents, path string) error {
+	if output, err := os.Stat(path); err == nil && output.Mode().IsRegular() {
+		for _, file := range documents.Files {
+			if input, err := os.Stat(file); err == nil && os.SameFile(input, output) {
+				return fault.New(fault.Input, "usage", "the output would replace the input %s", file).WithFix("give -o another file")
+			}
+		}
+	}
 	config := gyre.DefaultConfig()
 	if dir, err := a.dataDir(); err == nil {
 		if config, err = gyre.LoadConfig(dir); err != nil {
@@ -70,7 +79,10 @@ func (a *app) reason(ctx context.Context, documents api.Documents, path string) 
 	for _, violation := range violations {
 		a.notef("  %s: %s", violation.Rule, violation.Message)
 	}
-	return err
+	if err != nil {
+		a.notef("  they cannot be listed: %v", err) // the closure itself is whole
+	}
+	return nil
 }
 
 // writeFile replaces a file only once all of the new one is written. What is
@@ -107,7 +119,17 @@ func (a *app) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return session.Export(command.Context(), request, a.stdout)
+		if err := session.Export(command.Context(), request, a.stdout); err != nil {
+			return err
+		}
+		if notation, _ := syntax.ParseNotation(request.Format); !request.Asserted || notation.HasGraphs() {
+			return nil
+		}
+		stats, err := session.Stats(command.Context(), api.Empty{})
+		if stats.Graphs > 0 {
+			a.notef("note: this format merges %s into one; --format nq or trig keeps them", count(stats.Graphs, "named graph"))
+		}
+		return err
 	})
 }
 
@@ -130,6 +152,12 @@ func (s *textSource) fill(f *form) error {
 	case given == (s.path != ""):
 		return fault.New(fault.Input, "usage", "give the %s once: as an argument, or with -f FILE", s.field)
 	case given:
+		var text string
+		if json.Unmarshal(f.arguments[s.field], &text) == nil && !strings.ContainsAny(text, "{ ") {
+			if _, err := os.Stat(text); err == nil {
+				return fault.New(fault.Input, "usage", "%s is a file, not the text of the %s", text, s.field).WithFix("pass it with -f")
+			}
+		}
 		return nil
 	}
 	var text []byte
@@ -235,6 +263,9 @@ func (a *app) adaptRule(command *cobra.Command, op *api.Operation, f *form) {
 		if last := len(args) - 1; source.path == "" && last >= 0 && !strings.Contains(args[last], "{") {
 			source.path = args[last]
 			delete(f.arguments, op.Args[last])
+		}
+		if source.path == "" && len(args) == 1 {
+			return fault.New(fault.Input, "missing_field", "a rule given as text needs a name").WithFix("use gyre rules add NAME TEXT")
 		}
 		if _, named := f.arguments["name"]; !named && source.path != "" {
 			f.set("name", strings.TrimSuffix(filepath.Base(source.path), filepath.Ext(source.path)))

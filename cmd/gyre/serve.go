@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gyre-rdf/gyre/api"
-	"github.com/gyre-rdf/gyre/api/mcp"
 	"github.com/gyre-rdf/gyre/api/console"
+	"github.com/gyre-rdf/gyre/api/mcp"
 	"github.com/gyre-rdf/gyre/api/rest"
 	"github.com/gyre-rdf/gyre/ontology/fault"
 )

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -191,7 +192,8 @@ func (p *page) graphView(result any) bool {
 }
 
 func (p *page) commit(c reasoner.Commit) {
-	p.linef("Added %s%s.", count(c.Added, "triple"), when(c.Removed > 0, " and removed "+humanize.Comma(int64(c.Removed))))
+	changes := join(" ", when(c.Added > 0, "Added "+count(c.Added, "triple")+"."), when(c.Removed > 0, "Removed "+count(c.Removed, "triple")+"."))
+	p.linef("%s", cmp.Or(changes, "No triple was added or removed."))
 	p.consequences(c)
 }
 
