@@ -239,7 +239,7 @@ func (a *app) query(ctx context.Context, request api.QueryRequest, format result
 		a.notef("%s", strings.TrimRight(info.Plan.String(), "\n"))
 	}
 	if info.Stale != "" {
-		a.notef("warning: inferences may be missing or out of date: %s", info.Stale)
+		a.notef("warning: %s", info.Stale)
 	}
 	return nil
 }
