@@ -41,7 +41,7 @@ func awaitGreeting(ctx context.Context, dir string, conn *net.UnixConn, reader *
 	if err := checkPeer(conn, os.Geteuid()); err != nil {
 		return err
 	}
-	conn.SetReadDeadline(time.Now().Add(patience))
+	_ = conn.SetReadDeadline(time.Now().Add(patience)) // fails only on a closed connection, and then so does the read
 	stop := context.AfterFunc(ctx, func() { conn.Close() })
 	line, err := reader.ReadSlice('\n')
 	switch {
@@ -72,8 +72,8 @@ func (c *client) call(ctx context.Context, req *request, sink sparql.Sink, cance
 		if !req.Op.writes() {
 			cancelWait = 0
 		}
-		c.conn.CloseWrite()
-		c.conn.SetDeadline(time.Now().Add(cancelWait))
+		_ = c.conn.CloseWrite()
+		_ = c.conn.SetDeadline(time.Now().Add(cancelWait))
 	})
 	last, err := c.exchange(req, sink)
 	cancelled := !stop()

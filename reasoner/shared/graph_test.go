@@ -173,6 +173,13 @@ func TestClientSeesWhatHolderSees(t *testing.T) {
 	}
 }
 
+// A load is the one call whose fields a request copies one by one. This stops compiling when it gains another.
+var _ = reasoner.Load(struct {
+	CommitID string
+	Batch    *ontology.Batch
+	Replace  []ontology.Term
+}{})
+
 func TestReadCreatesNothingAndWriteCreatesPrivately(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "data")
 	reader := join(t, dir, defaultPatience)
@@ -378,19 +385,28 @@ func BenchmarkCalls(b *testing.B) {
 	}
 }
 
-func BenchmarkOpenAndClose(b *testing.B) {
-	dir := b.TempDir()
-	b.Run("unshared", func(b *testing.B) {
-		for b.Loop() {
-			must(reasoner.Open(dir, reasoner.Options{}))(b).Close()
-		}
-	})
-	reopen := func(b *testing.B) {
-		for b.Loop() {
-			must(Open(dir, reasoner.Options{}))(b).Close()
+// BenchmarkOneShot opens and closes a store each way in turn, so that all three meet the same disk and load.
+func BenchmarkOneShot(b *testing.B) {
+	alone, busy := b.TempDir(), b.TempDir()
+	pair(b, busy, defaultPatience)
+	ways := []struct {
+		unit  string
+		open  func() (io.Closer, error)
+		times []time.Duration
+	}{
+		{unit: "unshared-µs", open: func() (io.Closer, error) { return reasoner.Open(alone, reasoner.Options{}) }},
+		{unit: "holder-µs", open: func() (io.Closer, error) { return Open(alone, reasoner.Options{}) }},
+		{unit: "client-µs", open: func() (io.Closer, error) { return Open(busy, reasoner.Options{}) }},
+	}
+	for b.Loop() {
+		for i := range ways {
+			start := time.Now()
+			must(ways[i].open())(b).Close()
+			ways[i].times = append(ways[i].times, time.Since(start))
 		}
 	}
-	b.Run("holder", reopen)
-	pair(b, dir, defaultPatience)
-	b.Run("client", reopen)
+	for _, way := range ways {
+		slices.Sort(way.times)
+		b.ReportMetric(float64(way.times[len(way.times)/2].Microseconds()), way.unit)
+	}
 }

@@ -79,7 +79,7 @@ func (h *holder) serve(conn *net.UnixConn) {
 	in, out := gob.NewDecoder(conn), gob.NewEncoder(conn)
 	send := func(part *reply) error {
 		if h.leaving.Load() {
-			conn.SetWriteDeadline(time.Now().Add(h.stall))
+			_ = conn.SetWriteDeadline(time.Now().Add(h.stall))
 		}
 		err := out.Encode(part)
 		if err != nil {
@@ -159,7 +159,7 @@ func (h *holder) drain(next *sync.WaitGroup) {
 	calls := h.mu.calls
 	h.mu.calls = next
 	for conn := range h.mu.conns {
-		conn.SetWriteDeadline(time.Now().Add(h.stall))
+		_ = conn.SetWriteDeadline(time.Now().Add(h.stall))
 	}
 	h.mu.Unlock()
 	calls.Wait()

@@ -60,13 +60,13 @@ var version = sync.OnceValue(func() string {
 	describe(hash, reflect.TypeFor[reply](), seen)
 	describe(hash, reflect.TypeFor[batchPart](), seen)
 	for id := range ontology.FirstFreeID {
-		io.WriteString(hash, string(ontology.FixedTerm(id)))
+		fmt.Fprint(hash, ontology.FixedTerm(id))
 	}
 	return fmt.Sprintf("%d.%x", protocol, hash.Sum64())
 })
 
 func describe(w io.Writer, t reflect.Type, seen map[reflect.Type]bool) {
-	io.WriteString(w, t.Kind().String())
+	fmt.Fprint(w, t.Kind())
 	if seen[t] {
 		return
 	}
@@ -77,7 +77,7 @@ func describe(w io.Writer, t reflect.Type, seen map[reflect.Type]bool) {
 	case reflect.Struct:
 		for field := range t.Fields() {
 			if field.IsExported() {
-				io.WriteString(w, field.Name)
+				fmt.Fprint(w, field.Name)
 				describe(w, field.Type, seen)
 			}
 		}
