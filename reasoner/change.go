@@ -14,12 +14,9 @@ import (
 func (l *Local) Load(ctx context.Context, load Load) (Commit, error) {
 	return l.commit(ctx, load.CommitID, false, func(w *write) error {
 		batch := cmp.Or(load.Batch, new(ontology.Batch))
-		var remove []store.Part
-		for _, graph := range load.Replace {
-			if err := w.guard(graph); err != nil {
-				return err
-			}
-			remove = append(remove, match(w.txn.Base(), ontology.Quad{G: graph})...)
+		remove, err := w.empty(w.txn.Base(), false, load.Replace)
+		if err != nil {
+			return err
 		}
 		w.declare(batch.Prefixes)
 		return w.change(remove, batch)
@@ -41,13 +38,11 @@ func (l *Local) Apply(ctx context.Context, change Change) (Commit, error) {
 		if slices.ContainsFunc(change.Forbid, holds) || slices.ContainsFunc(change.Require, func(q ontology.Quad) bool { return !holds(q) }) {
 			return ErrPrecondition
 		}
-		patterns := slices.Clone(change.Delete)
-		for _, graph := range change.DropGraphs {
-			patterns = append(patterns, ontology.Quad{G: graph})
-			w.txn.DropGraph(base.Lookup(graph))
+		remove, err := w.empty(base, true, change.DropGraphs)
+		if err != nil {
+			return err
 		}
-		var remove []store.Part
-		for _, pattern := range patterns {
+		for _, pattern := range change.Delete {
 			if err := w.guard(pattern.G); err != nil {
 				return err
 			}
@@ -55,6 +50,21 @@ func (l *Local) Apply(ctx context.Context, change Change) (Commit, error) {
 		}
 		return w.change(remove, &insert)
 	})
+}
+
+// empty returns the quads of some graphs, to be retracted. With drop, the graphs cease to exist.
+func (w *write) empty(view *store.Snapshot, drop bool, graphs []ontology.Term) (parts []store.Part, err error) {
+	var ids []ontology.ID
+	for _, graph := range graphs {
+		if err := w.guard(graph); err != nil {
+			return nil, err
+		}
+		parts, ids = append(parts, match(view, ontology.Quad{G: graph})...), append(ids, view.Lookup(graph))
+	}
+	if drop {
+		w.txn.DropGraphs(ids...)
+	}
+	return parts, nil
 }
 
 // match returns the asserted quads that have a pattern's terms; a zero subject, predicate or object is any term.

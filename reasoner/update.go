@@ -120,15 +120,12 @@ func (t *target) Create(graph ontology.Term) error {
 	return t.apply(nil, nil)
 }
 
-func (t *target) Clear(graph ontology.Term, drop bool) error {
-	if err := t.guard(graph); err != nil {
+func (t *target) Clear(drop bool, graphs ...ontology.Term) error {
+	parts, err := t.empty(t.txn.View(), drop, graphs)
+	if err != nil {
 		return err
 	}
-	view := t.txn.View()
-	if drop {
-		t.txn.DropGraph(view.Lookup(graph))
-	}
-	return t.apply(match(view, ontology.Quad{G: graph}), nil)
+	return t.apply(parts, nil)
 }
 
 func (t *target) Load(iri string, into ontology.Term) error {

@@ -36,10 +36,8 @@ func (t *Txn) CreateGraphs(graphs ...ontology.ID) {
 	t.Change(graphList, pairs.Set{}, named)
 }
 
-// DropGraph ends the existence of a named graph, which the caller empties.
-func (t *Txn) DropGraph(graph ontology.ID) {
-	t.Change(graphList, graphPairs([]ontology.ID{graph}), pairs.Set{})
-}
+// DropGraphs ends the existence of named graphs, which the caller empties.
+func (t *Txn) DropGraphs(graphs ...ontology.ID) { t.Change(graphList, graphPairs(graphs), pairs.Set{}) }
 
 func graphPairs(graphs []ontology.ID) pairs.Set {
 	var named []pairs.Pair

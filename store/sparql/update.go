@@ -26,8 +26,8 @@ type Target interface {
 	Change(remove, insert *ontology.Batch, explicit bool) error
 	// Create adds an empty graph, which does not exist yet.
 	Create(graph ontology.Term) error
-	// Clear empties a graph that exists, and with drop removes it as well.
-	Clear(graph ontology.Term, drop bool) error
+	// Clear empties graphs that exist, and with drop removes them as well.
+	Clear(drop bool, graphs ...ontology.Term) error
 	// Load adds a document to a graph.
 	Load(iri string, into ontology.Term) error
 }
@@ -163,11 +163,10 @@ func (e updater) clear(data store.Dataset, op *algebra.Operation) error {
 			}
 		}
 	}
-	err := data.Err()
-	for i := 0; err == nil && i < len(graphs); i++ {
-		err = cmp.Or(engine.Stopped(e.ctx), e.target.Clear(graphs[i], op.Verb == algebra.Drop))
+	if err := data.Err(); err != nil {
+		return err
 	}
-	return err
+	return e.target.Clear(op.Verb == algebra.Drop, graphs...)
 }
 
 // transfer does ADD, COPY and MOVE.
@@ -184,7 +183,7 @@ func (e updater) transfer(data store.Dataset, op *algebra.Operation, targetExist
 	case !targetExists:
 		err = e.target.Create(op.Target)
 	case op.Verb != algebra.Add:
-		err = e.target.Clear(op.Target, false)
+		err = e.target.Clear(false, op.Target)
 	}
 	if err != nil {
 		return err
@@ -192,5 +191,5 @@ func (e updater) transfer(data store.Dataset, op *algebra.Operation, targetExist
 	if err := e.target.Change(none, triples, false); err != nil || op.Verb != algebra.Move {
 		return err
 	}
-	return e.target.Clear(op.Source, true)
+	return e.target.Clear(true, op.Source)
 }

@@ -94,7 +94,7 @@ func (p *Prover) Prove(ctx context.Context, t ontology.Triple) (*Proof, error) {
 	if !found {
 		return nil, nil
 	}
-	proof, err := p.prove(ctx, []triple{ids})
+	proof, err := p.prove(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -113,22 +113,41 @@ func (p *Prover) Prove(ctx context.Context, t ontology.Triple) (*Proof, error) {
 // ProveViolation proves a stored violation. The proof's own triple has no predicate.
 func (p *Prover) ProveViolation(ctx context.Context, violation triple) (*Proof, error) {
 	// It is stored over representatives, but reads best with the terms that were asserted.
-	const maxSpellings = 1 << 12
-	goals := []triple{violation}
+	best, fewest, limit := violation, unproved, p.tried+maxEffort/10
+	objects := p.equals(violation.O)
 	for _, s := range p.equals(violation.S) {
-		for _, o := range p.equals(violation.O) {
-			if len(goals) < maxSpellings || o == violation.O {
-				goals = append(goals, triple{S: s, P: violation.P, O: o})
+		for i := 0; i < len(objects) && fewest > 1 && p.tried < limit; i++ {
+			for _, r := range p.concluding(violation) {
+				p.instances(r, triple{S: s, P: violation.P, O: objects[i]}, false, func(t triple, premises []triple) bool {
+					if open := p.distance(premises); open < fewest {
+						best, fewest = t, open
+					}
+					return false
+				})
 			}
 		}
 	}
-	return p.prove(ctx, goals)
+	return p.prove(ctx, best)
 }
 
-// prove returns the shortest proof of any of the goals.
-func (p *Prover) prove(ctx context.Context, goals []triple) (*Proof, error) {
-	best := p.search(ctx, goals, true, unproved)
-	if shorter := p.search(ctx, goals, false, best.size); shorter.size < best.size {
+// distance guesses how far premises are from what was asserted. Any equal
+// terms have an owl:sameAs between them, so that says less than other premises.
+func (p *Prover) distance(premises []triple) (n int) {
+	for _, t := range premises {
+		switch {
+		case p.asserted(t):
+		case t.P == ontology.SameAsID:
+			n++
+		default:
+			n += 2
+		}
+	}
+	return n
+}
+
+func (p *Prover) prove(ctx context.Context, t triple) (*Proof, error) {
+	best := p.search(ctx, t, true, unproved)
+	if shorter := p.search(ctx, t, false, best.size); shorter.size < best.size {
 		best = shorter
 	}
 	switch {

@@ -42,33 +42,27 @@ type search struct {
 	linear bool
 	goals  map[triple]*goal
 	open   agenda
+	bound  int // the size to beat
 }
 
-// search returns the root with the shortest proof that it finds of fewer steps
-// than bound. If there is none, the result is unproved.
-func (p *Prover) search(ctx context.Context, roots []triple, linear bool, bound int) *goal {
+// search returns the goal of a triple, with the shortest proof that it finds of fewer steps than bound, if any.
+func (p *Prover) search(ctx context.Context, t triple, linear bool, bound int) *goal {
 	s := search{Prover: p, linear: linear, goals: map[triple]*goal{}}
-	// One goal stands for "any of the roots".
-	top := &goal{size: min(bound+1, unproved)}
-	for _, root := range roots {
-		s.add(top, "", []triple{root})
-	}
+	root := s.goal(t)
+	root.context, s.open = 0, agenda{{0, root}}
 	start, provedAt := p.tried, p.tried
-	for len(s.open) > 0 && s.open[0].context+2 < top.size {
-		if top.size == unproved {
+	for s.bound = bound; len(s.open) > 0 && s.open[0].context+2 < s.bound; s.bound = min(bound, root.size) {
+		if s.bound == unproved {
 			provedAt = p.tried
 		}
-		if p.tried > start+p.Effort && !linear || p.tried > min(start+maxEffort, provedAt+p.Effort) || ctx.Err() != nil {
+		if p.tried > min(start+maxEffort, provedAt+p.Effort) || ctx.Err() != nil {
 			break
 		}
 		if next := heap.Pop(&s.open).(entry).goal; !next.expanded {
-			s.expand(next, top)
+			s.expand(next)
 		}
 	}
-	if top.best == nil {
-		return &goal{size: unproved}
-	}
-	return top.best.premises[0]
+	return root
 }
 
 func (s *search) goal(t triple) *goal {
@@ -99,11 +93,11 @@ func (s *search) axiomatic(t triple) string {
 	return ""
 }
 
-func (s *search) expand(g, top *goal) {
+func (s *search) expand(g *goal) {
 	g.expanded = true
 	for _, r := range s.concluding(g.triple) {
 		least := 1 + len(r.Axioms) + len(r.Body)
-		useful := func() bool { return least < g.size && g.context+least < top.size }
+		useful := func() bool { return least < g.size && g.context+least < s.bound }
 		if !useful() || s.linear && !s.allows(r, g.triple) {
 			continue
 		}
