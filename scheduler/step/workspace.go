@@ -82,6 +82,9 @@ type RevertRequest struct {
 	Workspace Workspace `json:"workspace"`
 	From      Tree      `json:"from"` // the unwanted tree
 	To        Tree      `json:"to"`
+	// Interrupted asks instead for what a call under this key did to the user's own tree to be undone,
+	// since its result was never recorded. From and To are unused. If there was no such call, the result is empty.
+	Interrupted bool `json:"interrupted,omitempty"`
 }
 
 // RevertResult is the working tree after a revert.

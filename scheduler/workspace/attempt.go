@@ -21,16 +21,13 @@ const (
 // Attempt is Enter for a worker's call. In the user's own tree, it first undoes what an interrupted
 // attempt under the same key did. Call done when the worker has ended.
 func (s *Space) Attempt(ctx context.Context, key string, tree step.Tree) (found step.Tree, done func(), err error) {
+	if _, err := s.Abandon(ctx, key); err != nil {
+		return "", nil, err
+	}
 	if found, err = s.Enter(ctx, tree); err != nil || !s.InPlace() {
 		return found, func() {}, err
 	}
 	note := s.file("attempt")
-	text, _ := os.ReadFile(note)
-	if before, earlierKey, _ := strings.Cut(string(text), " "); len(text) > 0 && earlierKey == key {
-		if found, err = s.undoAttempt(ctx, note, step.Tree(before), found); err != nil {
-			return "", nil, err
-		}
-	}
 	if found != tree { // the user's edits, to which a revert may have to return
 		if _, err := s.keepTree(ctx, found); err != nil {
 			return "", nil, err
@@ -54,19 +51,32 @@ func (s *Space) Attempt(ctx context.Context, key string, tree step.Tree) (found 
 	return found, func() { stop <- struct{}{} }, nil
 }
 
-func (s *Space) undoAttempt(ctx context.Context, note string, before, current step.Tree) (step.Tree, error) {
+// Abandon undoes, once, what an interrupted attempt under the key did to the user's own tree.
+func (s *Space) Abandon(ctx context.Context, key string) (result step.RevertResult, err error) {
+	note := s.file("attempt")
+	text, _ := os.ReadFile(note)
+	before, attempted, found := strings.Cut(string(text), " ")
+	if !found || attempted != key {
+		return result, nil
+	}
 	lastPulse, err := os.Stat(note)
 	if err != nil {
-		return "", err
+		return result, err
 	}
-	changes, err := s.changes(ctx, current, before)
+	current, err := s.enterInPlace(ctx)
 	if err != nil {
-		return "", err
+		return result, err
+	}
+	changes, err := s.changes(ctx, current, step.Tree(before))
+	if err != nil {
+		return result, err
 	}
 	changes = slices.DeleteFunc(changes, func(c change) bool {
 		info, err := os.Lstat(filepath.Join(s.root, c.path))
 		return err == nil && info.ModTime().After(lastPulse.ModTime().Add(pulseSlack))
 	})
-	result, err := s.undoInPlace(ctx, changes, current)
-	return result.Tree, err
+	if result, err = s.undoInPlace(ctx, changes, current); err != nil {
+		return result, err
+	}
+	return result, os.Remove(note)
 }

@@ -187,6 +187,9 @@ func (e *Executor) Checkpoint(ctx context.Context, request step.CheckpointReques
 // Revert implements step.Executor.
 func (e *Executor) Revert(ctx context.Context, request step.RevertRequest) (step.RevertResult, error) {
 	return within(ctx, e, request.ID, request.Workspace, func(ctx context.Context, space *workspace.Space) (step.RevertResult, error) {
+		if request.Interrupted {
+			return space.Abandon(ctx, request.Key)
+		}
 		return space.Revert(ctx, request.From, request.To)
 	})
 }

@@ -105,6 +105,23 @@ func TestAnInterruptedCallIsRetriedFromItsTree(t *testing.T) {
 	}
 }
 
+func TestAnUnrecordedCallIsUndoneOnce(t *testing.T) {
+	t.Parallel()
+	source := dirty(t)
+	before := gittest.Checkout(t, source)
+	l := start(t, source, step.Execute)
+	request := l.request(worker.Maker, vandalism)
+	l.call(request)
+	abandon := func(id step.ID) string {
+		return gittest.Must(l.Revert(t.Context(), step.RevertRequest{ID: id, Workspace: l.Workspace, Interrupted: true}))(t).Saved
+	}
+	same(t, "saved under another key", abandon(l.id()), "")
+	abandon(request.ID)
+	same(t, "the checkout", gittest.Checkout(t, source), before)
+	sh(t, source, "echo user > list")
+	same(t, "saved the second time", abandon(request.ID), "")
+}
+
 func TestAcceptAppliesOnlyTheLoopsChanges(t *testing.T) {
 	t.Parallel()
 	source := dirty(t)
