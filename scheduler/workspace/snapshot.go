@@ -221,6 +221,24 @@ func (s *Space) Checkpoint(ctx context.Context, tree step.Tree, message string) 
 	return tip, nil
 }
 
+// DropCommits takes what a worker committed off the loop's branch, and keeps the files. Such
+// a commit has not passed the gate, and may hold the user's untracked files.
+func (s *Space) DropCommits(ctx context.Context) error {
+	if s.Branch == "" || !exists(s.file("ready")) {
+		return nil
+	}
+	branch := "refs/heads/" + s.Branch
+	out, _ := s.repo.output(ctx, "rev-parse", s.ref("tip"), branch) // a worker may have deleted the branch
+	if tip, at, _ := strings.Cut(out, "\n"); tip == at || !s.ownsBranch(ctx) {
+		return ctx.Err()
+	}
+	if err := s.repo.run(ctx, "update-ref", branch, s.ref("tip")); err != nil {
+		return err
+	}
+	_ = s.followTip(ctx) // if a worker broke the worktree, the next step or checkpoint makes it anew
+	return nil
+}
+
 // keepTree puts a tree under a ref of its own. Every machine makes the same commit for it.
 func (s *Space) keepTree(ctx context.Context, tree step.Tree) (ref string, err error) {
 	fixed := s.repo.with("GIT_AUTHOR_DATE=@946684800 +0000", "GIT_COMMITTER_DATE=@946684800 +0000")

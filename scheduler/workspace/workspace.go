@@ -165,6 +165,11 @@ func (m *Manager) Release(ctx context.Context, w step.Workspace, discard bool) e
 		return err
 	}
 	defer s.Close()
+	if discard { // after a crash in mid-call, the branch may not be where it was left
+		if err := s.DropCommits(ctx); err != nil {
+			return err
+		}
+	}
 	if err := errors.Join(s.removeTree(ctx), removeAll(s.file("baseline"))); err != nil || !discard {
 		return err
 	}

@@ -86,6 +86,7 @@ func (e *Executor) Call(ctx context.Context, request step.CallRequest) (step.Cal
 		}
 		result, err := e.work(ctx, request, space, space.Dir)
 		done()
+		err = cmp.Or(err, space.DropCommits(context.WithoutCancel(ctx)))
 		if result.Before, result.Tree = before, before; err != nil {
 			return result, err
 		}

@@ -55,6 +55,7 @@ func TestTheBranchNeverHoldsUntrackedFiles(t *testing.T) {
 	source := dirty(t)
 	l := start(t, source, step.Branch)
 	l.act("echo more >> notes; echo made > made; git add -A; git -c user.name=w -c user.email=w@example.com commit -qm mine")
+	same(t, "the branch before any checkpoint", sh(t, source, "git log --oneline gyre/fix-it -- notes made"), "")
 	commit := l.checkpoint()
 	same(t, "a repeated checkpoint", l.checkpoint(), commit)
 	same(t, "the branch", sh(t, source, "git rev-parse gyre/fix-it; git show gyre/fix-it:made gyre/fix-it:unstaged; git log --oneline gyre/fix-it -- notes link"), commit+"\nmade\nnew")
