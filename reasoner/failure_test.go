@@ -118,6 +118,24 @@ func TestDamagedTableIsAnError(t *testing.T) {
 			wantCode(t, err, "store_corrupt", "backup")
 		}
 	}
+	for _, damage := range []func(string) error{
+		os.Remove,
+		func(path string) error { return os.Truncate(path, int64(len(intact)/2)) },
+		func(path string) error {
+			return os.WriteFile(path, slices.Concat(intact[:99], []byte{^intact[99]}, intact[100:]), 0o600)
+		},
+	} {
+		copied := filepath.Join(t.TempDir(), "copy")
+		if err := errors.Join(os.CopyFS(copied, os.DirFS(dir)), damage(strings.Replace(table, dir, copied, 1))); err != nil {
+			t.Fatal(err)
+		}
+		g, err := Open(copied, Options{})
+		if err == nil {
+			err = g.Backup(t.Context(), filepath.Join(t.TempDir(), "backup"))
+			_ = g.Close() // it may report the damage again
+		}
+		wantCode(t, err, "store_corrupt", "backup")
+	}
 	if noticed < 15 {
 		t.Errorf("only %d damaged bytes were noticed", noticed)
 	}

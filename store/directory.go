@@ -200,5 +200,29 @@ func (s *Store) copyTo(dir, target string) error {
 	if err := syncDir(files, target); err != nil {
 		return err
 	}
+	if err := s.readAll(target); err != nil {
+		return err
+	}
 	return writeVersion(files, dir, formatFile) // last, so that an interrupted backup is not taken for a store
+}
+
+// readAll has Pebble check every block of a copy against its checksum.
+func (s *Store) readAll(dir string) error {
+	copied := Store{files: s.files, health: newHealth()}
+	opts := copied.pebbleOptions()
+	opts.ReadOnly = true
+	return copied.health.guard(func() error {
+		db, err := pebble.Open(dir, opts)
+		if err != nil {
+			return err
+		}
+		it, err := db.NewIter(nil)
+		if err == nil {
+			for valid := it.First(); valid; {
+				valid = it.Next()
+			}
+			err = it.Close()
+		}
+		return errors.Join(err, db.Close())
+	})
 }

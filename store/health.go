@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -25,10 +26,16 @@ func failure(action string, err error) *fault.Error {
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
 		return fault.New(fault.Failure, "store_not_writable", "cannot %s: %w", action, err).
 			WithFix("the data directory must be writable, even for a query")
-	case pebble.IsCorruptionError(err):
-		return corrupt("%w", err)
+	case pebble.IsCorruptionError(err), tableIsIncomplete(err):
+		cause, _, _ := strings.Cut(err.Error(), "\n") // the rest is for Pebble's developers
+		return corrupt("%s", cause)
 	}
 	return fault.New(fault.Failure, "store_failed", "cannot %s: %w", action, err)
+}
+
+// tableIsIncomplete recognises Open's check of the files, which marks no error as corruption.
+func tableIsIncomplete(err error) bool {
+	return strings.Contains(err.Error(), "unknown to the objstorage provider") || strings.Contains(err.Error(), "size mismatch")
 }
 
 func corrupt(format string, args ...any) *fault.Error {
