@@ -25,6 +25,8 @@ type RuleName struct {
 type RuleResult struct {
 	Name string `json:"name"`
 	Kind string `json:"kind" help:"rule or gap"`
+	// Dropped tells a removal from an addition.
+	Dropped bool `json:"dropped"`
 	reasoner.Commit
 }
 
@@ -55,7 +57,7 @@ func (s *Session) AddRule(ctx context.Context, request RuleRequest) (RuleResult,
 		return RuleResult{Name: request.Name, Kind: kindGap}, err
 	}
 	commit, err := s.Engine.Graph.AddRule(ctx, reasoner.Rule(request))
-	return RuleResult{request.Name, kindRule, commit}, err
+	return RuleResult{Name: request.Name, Kind: kindRule, Commit: commit}, err
 }
 
 // RemoveRule drops a rule and what only it derived, or else a gap query.
@@ -66,10 +68,10 @@ func (s *Session) RemoveRule(ctx context.Context, request RuleName) (RuleResult,
 		return RuleResult{}, err
 	case slices.ContainsFunc(known.Rules, func(rule reasoner.Rule) bool { return rule.Name == request.Name }):
 		commit, err := s.Engine.Graph.RemoveRule(ctx, request.Name)
-		return RuleResult{request.Name, kindRule, commit}, err
+		return RuleResult{Name: request.Name, Kind: kindRule, Dropped: true, Commit: commit}, err
 	case slices.ContainsFunc(known.Gaps, func(gap research.Gap) bool { return gap.Name == request.Name }):
 		_, err := s.Engine.Research.RemoveGap(ctx, research.GapName(request))
-		return RuleResult{Name: request.Name, Kind: kindGap}, err
+		return RuleResult{Name: request.Name, Kind: kindGap, Dropped: true}, err
 	}
 	return RuleResult{}, fault.New(fault.NotFound, "rule_not_found", "there is no rule or gap query named %q", request.Name).WithFix("see gyre rules list")
 }

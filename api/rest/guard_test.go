@@ -129,6 +129,7 @@ func TestPathsAreConfinedToTheRoots(t *testing.T) {
 		}
 	}
 	s.refuses(http.StatusForbidden, "outside_roots", loopsPath, `{"action": "submit", "objective": "x", "remote": true, "git_remote": "https://other.example/x.git"}`)
+	s.refuses(http.StatusForbidden, "outside_roots", "/api/research/compile", `{"source": "file://`+s.root+`/%2e%2e/private.md"}`)
 	data := s.write("data.ttl", "<urn:a> <urn:b> <urn:c> .")
 	if r := s.send(http.MethodPost, "/sparql", "LOAD <file://"+data+">", "Content-Type", mediaUpdate); r.status/100 != 4 {
 		t.Errorf("LOAD of a file: %d %s", r.status, r.body)

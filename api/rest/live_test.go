@@ -152,8 +152,10 @@ func TestSoak(t *testing.T) {
 	}
 	group.Wait()
 	t.Logf("%d queries, %d loads and %d drives in %v; live heap by quarter: %v MB", queries.Load(), loads.Load(), drives.Load(), time.Since(began).Round(time.Second), heap)
-	if heap[3] > 2*heap[1]+64 {
-		t.Errorf("memory is not steady: %v MB", heap)
+	// The store's caches and memtables may fill to their limits; nothing else has reason to grow.
+	const cachesMB, restMB = 256 + 64 + 32, 64
+	if slices.Max(heap) > cachesMB+restMB {
+		t.Errorf("the heap outgrew the caches: %v MB", heap)
 	}
 }
 

@@ -139,6 +139,13 @@ func (a *app) operationCommand(name string, op *api.Operation) *cobra.Command {
 		a.adaptRule(command, op, f)
 	case "loop log":
 		a.adaptLog(command, op, f)
+	case "research search", "research reason":
+		command.Args = func(_ *cobra.Command, words []string) error {
+			if len(words) == 0 {
+				return nil
+			}
+			return f.take([]string{strings.Join(words, " ")})
+		}
 	case "stop":
 		a.adaptStop(command, f)
 	}

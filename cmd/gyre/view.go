@@ -163,7 +163,7 @@ func (p *page) graphView(result any) bool {
 	case api.CheckResult:
 		p.violations(r)
 	case api.RuleResult:
-		p.linef("Done: %s %s.", r.Kind, r.Name)
+		p.linef("%s the %s %s.", cmp.Or(when(r.Dropped, "Removed"), "Stored"), r.Kind, r.Name)
 		p.consequences(r.Commit)
 	case api.RulesResult:
 		rows := [][]string{{"NAME", "KIND", "TEXT"}}
