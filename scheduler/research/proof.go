@@ -119,7 +119,8 @@ func isAxiom(p *reasoner.Proof) bool {
 }
 
 // tell appends a proof in plain words: a line for each fact, with its reasons indented under it.
-// Axioms are left out, and so are steps that only turn a fact around or rename a class.
+// Axioms are left out, and so are steps that only turn a fact around, rename a class
+// or go from a name to the symbol that it spells.
 func (n *namer) tell(ctx context.Context, lines []string, p *reasoner.Proof, depth int) []string {
 	facts := slices.DeleteFunc(slices.Clone(p.Premises), isAxiom)
 	if len(facts) == 1 && strings.HasPrefix(p.Rule, "prp-inv") {
@@ -127,6 +128,9 @@ func (n *namer) tell(ctx context.Context, lines []string, p *reasoner.Proof, dep
 	}
 	if len(facts) == 1 && facts[0].O == record.Vocab("RestingOnInvalid") {
 		facts = slices.DeleteFunc(slices.Clone(facts[0].Premises), isAxiom)
+	}
+	if len(facts) > 0 && n.sentence(ctx, facts[0].Triple) == n.sentence(ctx, p.Triple) {
+		return n.tell(ctx, lines, facts[0], depth)
 	}
 	ending := ", because"
 	if len(facts) == 0 {

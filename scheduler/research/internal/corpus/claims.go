@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/papers"
@@ -34,13 +36,14 @@ type Claim struct {
 // minClaimWords is the length under which a sentence is taken for a caption or a label.
 const minClaimWords = 4
 
-var patterns = sync.OnceValue(func() (p struct{ address, codeSpan, symbol, selector, variable, retired, historical, appeal, citation *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ address, codeSpan, symbol, selector, variable, retired, invented, historical, appeal, citation *regexp.Regexp }) {
 	p.address = regexp.MustCompile(`https?://[^\s<>"]*[^\s<>".,;:)\]]`)
 	p.codeSpan = regexp.MustCompile("`([^`]+)`")
 	p.symbol = regexp.MustCompile(`^[*&]?((?:[a-z]\w*\.)?[A-Z]\w*(?:\.[A-Z]\w*)?)(?:\(.*\)|\{.*\})?$`)
 	p.selector = regexp.MustCompile(`(?:^|[^\w./"])([a-z]\w*\.[A-Z]\w*)`)
 	p.variable = regexp.MustCompile(`(\w+)(?:, \w+)* :?= |(?:var |[(,] ?)(\w+) [*\[\w]`)
 	p.retired = regexp.MustCompile(`(?i)deprecat|\b(removed|renamed|replace[sd]|no longer|formerly|previously|legacy|instead of|old)\b`)
+	p.invented = regexp.MustCompile("(?i)(^\\W*(then )?(create|add)\\b[^`]*|\\b(for example|for instance|e\\.g\\.|such as)[,:]? )$")
 	p.historical = regexp.MustCompile(`(?i)(^|[/_. -])(change(log|s)|history|news|release.?notes|releases?|migrat\w*|upgrad\w*|rfcs?|proposals?)([/_. -]|$)`)
 	p.appeal = regexp.MustCompile(`(?i)\b((studies|research|experts|surveys) (have |has )?(show|prove|agree|confirm|suggest)\w*|it is (well.|widely )known|it has been (shown|proven?d?))\b`)
 	p.citation = regexp.MustCompile(`\[\^?\w+(, ?\w+)*\]|et al\.|\b(19|20)\d\d\)`)
@@ -72,7 +75,7 @@ func (s *source) considerClaim(kind blockKind, u unit, place, passage int) {
 func (s *source) findCode(c *Claim, kind blockKind) {
 	p := patterns()
 	if s.domain.dir == "" || kind != goListing && !strings.Contains(c.Text, "`") ||
-		p.retired.MatchString(c.Text) || s.historical() {
+		p.retired.MatchString(wordsOf(c.Text, kind)) || s.historical() {
 		return
 	}
 	if kind == goListing {
@@ -84,13 +87,23 @@ func (s *source) findCode(c *Claim, kind blockKind) {
 		}
 		return
 	}
-	for _, span := range p.codeSpan.FindAllStringSubmatch(c.Text, -1) {
-		if symbol := p.symbol.FindStringSubmatch(span[1]); symbol != nil && strings.ToUpper(symbol[1]) != symbol[1] {
+	for _, at := range p.codeSpan.FindAllStringSubmatchIndex(c.Text, -1) {
+		span := c.Text[at[2]:at[3]]
+		if symbol := p.symbol.FindStringSubmatch(span); symbol != nil && strings.ToUpper(symbol[1]) != symbol[1] {
 			c.names = append(c.names, symbol[1])
-		} else if target := s.resolvePath(span[1]); target != "" {
+		} else if target := s.resolvePath(span, p.invented.MatchString(c.Text[:at[0]])); target != "" {
 			c.targets = append(c.targets, target)
 		}
 	}
+}
+
+// wordsOf returns what a unit says in words, without its code: a symbol may well be called Old or Legacy.
+func wordsOf(text string, kind blockKind) string {
+	if kind == goListing {
+		_, comment, _ := strings.Cut(text, "//")
+		return comment
+	}
+	return patterns().codeSpan.ReplaceAllString(text, " ")
 }
 
 // variablesOf returns the names that a Go listing declares, which may hide packages.
@@ -115,7 +128,8 @@ func exists(path string) bool {
 
 // resolvePath returns the file that a code span names. One that is missing
 // counts only if it is plainly the project's: a Go or Markdown file in one of its directories.
-func (s *source) resolvePath(span string) ontology.Term {
+// It never counts if it may be invented, as an example or as a file that the reader is to write.
+func (s *source) resolvePath(span string, invented bool) ontology.Term {
 	if !filepath.IsLocal(span) || filepath.Ext(span) == "" || strings.ContainsAny(span, " *<>{}$") {
 		return ""
 	}
@@ -125,7 +139,7 @@ func (s *source) resolvePath(span string) ontology.Term {
 		}
 	}
 	path := filepath.Join(s.domain.dir, span)
-	if slices.Contains([]string{".go", ".md"}, filepath.Ext(span)) && filepath.Dir(span) != "." && exists(filepath.Dir(path)) {
+	if !invented && slices.Contains([]string{".go", ".md"}, filepath.Ext(span)) && filepath.Dir(span) != "." && exists(filepath.Dir(path)) {
 		return FileIRI(path)
 	}
 	return ""
@@ -154,8 +168,16 @@ func (s *source) resolveLink(destination string) ontology.Term {
 		return FileIRI(page)
 	case rooted || extension == "" || extension == ".html":
 		return ""
+	case s.domain.published() && !exists(filepath.Dir(path)):
+		return ""
 	}
 	return FileIRI(path)
+}
+
+// published reports whether a domain is a copy in Go's module cache, which lacks the directories of nested modules.
+func (d *domain) published() bool {
+	_, version, _ := strings.Cut(filepath.Base(d.dir), "@")
+	return semver.IsValid(version)
 }
 
 func (s *source) claimIRI(c Claim) ontology.Term { return record.Mint("claim", s.id.Value(), c.Text) }

@@ -73,7 +73,7 @@ func formatOf(path string) *format {
 }
 
 // errUnsupported says that a file's content is of no kind that is read.
-var errUnsupported = errors.New("it is not Markdown, text, PDF, RDF, Go, JUnit XML or the output of go test -json")
+var errUnsupported = errors.New("it holds a NUL byte, or is not Markdown, text, PDF, RDF, Go, JUnit XML or the output of go test -json")
 
 // keyFiles are the names, without their extension, of text files that are kept for the secrets in them.
 var keyFiles = []string{"secret", "secrets", "credentials", "password", "passwords", "token", "tokens", "apikey", "api_key", "api-key"}

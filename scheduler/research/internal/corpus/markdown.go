@@ -3,8 +3,10 @@ package corpus
 import (
 	"bytes"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -51,9 +53,8 @@ func readMarkdown(ctx context.Context, s *source, markdown string) error {
 
 // cutFrontMatter blanks a leading YAML block, keeping the line numbers, and returns its title.
 func cutFrontMatter(markdown string) (body, title string) {
-	rest, fenced := strings.CutPrefix(markdown, "---\n")
-	matter, body, closed := strings.Cut(rest, "\n---\n")
-	if first, _, _ := strings.Cut(matter, "\n"); !fenced || !closed || !strings.Contains(first, ":") {
+	matter := frontMatter().FindString(markdown)
+	if matter == "" {
 		return markdown, ""
 	}
 	for line := range strings.Lines(matter) {
@@ -61,8 +62,12 @@ func cutFrontMatter(markdown string) (body, title string) {
 			title = strings.Trim(value, " \t\n\"'")
 		}
 	}
-	return strings.Repeat("\n", strings.Count(matter, "\n")+3) + body, title
+	return strings.Repeat("\n", strings.Count(matter, "\n")) + markdown[len(matter):], title
 }
+
+var frontMatter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\A---[ \t]*\n.*:.*\n(?:.*\n)*?---[ \t]*(?:\n|\z)`)
+})
 
 // markdownReader leaves raw HTML out: a reader of the page does not see its comments and attributes.
 type markdownReader struct {

@@ -3,6 +3,7 @@ package corpus
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,11 +61,13 @@ func (c *Corpus) Search(ctx context.Context, question string, limit int) ([]Hit,
 			together := cohesion(terms, said)
 			whole := !slices.ContainsFunc(terms, func(term string) bool { return !words.Incidental(term) && !slices.Contains(said, term) })
 			hit.Source, hit.Score = source, m.Score*(1+together)*min(1, 0.5+0.5*float64(len(hit.Text))/slightSize)
-			if hit.Prose {
+			listed := isChangeLog(hit.Location)
+			if hit.Prose && !listed {
 				hit.Score *= proseBoost
 			}
 			// Words that merely occur in one passage have to make up more of the question than words that occur together.
-			hit.Relevant = m.Coverage >= floor && (together > 0 || whole)
+			hit.Relevant = m.Coverage >= floor && (together > 0 || whole) &&
+				(!listed || inOneLine(analyzer, hit.Text, terms, found.Weights))
 			hits = append(hits, hit)
 		}
 	}
@@ -90,6 +93,35 @@ func (c *Corpus) Search(ctx context.Context, question string, limit int) ([]Hit,
 	return hits, nil
 }
 
+// isChangeLog reports whether a location is in a list of changes, whose entries have nothing to do with each other.
+func isChangeLog(location string) bool {
+	name := strings.ToLower(filepath.Base(location))
+	name = name[:strings.IndexAny(name+".", ".-_:")]
+	return !strings.Contains(filepath.Base(location), ".go:") && (name == "changelog" || name == "changes")
+}
+
+// inOneLine reports whether one line holds most of what a text has of a question.
+func inOneLine(analyzer *words.Analyzer, text string, question []string, weights []float64) bool {
+	needed := floor * weigh(analyzer, text, question, weights)
+	for line := range strings.Lines(text) {
+		if weigh(analyzer, line, question, weights) >= needed {
+			return true
+		}
+	}
+	return false
+}
+
+// weigh returns the weight of a question's terms that a text holds.
+func weigh(analyzer *words.Analyzer, text string, question []string, weights []float64) (weight float64) {
+	terms := slices.Collect(analyzer.Terms(text))
+	for i, term := range question {
+		if slices.Contains(terms, term) {
+			weight += weights[i]
+		}
+	}
+	return weight
+}
+
 // excerptSize is the length in characters of an excerpt.
 const excerptSize = 320
 
@@ -98,13 +130,7 @@ func excerpt(analyzer *words.Analyzer, text string, question []string, weights [
 	start, best, lineStart := 0, 0.0, 0
 	for line := range strings.Lines(text) {
 		for offset, sentence := range words.Sentences(line) {
-			terms, weight := slices.Collect(analyzer.Terms(sentence)), 0.0
-			for i, term := range question {
-				if slices.Contains(terms, term) {
-					weight += weights[i]
-				}
-			}
-			if weight > best {
+			if weight := weigh(analyzer, sentence, question, weights); weight > best {
 				start, best = lineStart+offset, weight
 			}
 		}
