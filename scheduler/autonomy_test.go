@@ -97,6 +97,14 @@ func TestAutoMergeIsOffUnlessAskedFor(t *testing.T) {
 	same(t, "merged", r.sh("ls"), "file3")
 }
 
+func TestAutoMergeLeavesAnEditedCheckToAPerson(t *testing.T) {
+	r := newRig(t, files{"check.sh": "exit 1\n"}, scripts{"maker": "echo 'exit 0' > check.sh", "judge": approve})
+	r.configure(scheduler.Config{AutoMerge: true})
+	result := r.drive(r.submit(request{ValidationCmd: "sh check.sh", Settings: settings{Judge: "judge"}}), loop.ReasonGoalMet)
+	same(t, "edits to the check", result.CheckEdits, []string{"check.sh"})
+	same(t, "the user's check", r.sh("cat check.sh"), "exit 1")
+}
+
 func TestAMetricRevertsWhatIsNoBetter(t *testing.T) {
 	r := newRig(t, files{"size": "10\n"}, scripts{"maker": `touch try$N; echo 8 12 5 | cut -d' ' -f$N > size`})
 	id := r.submit(request{MetricCmd: "cat size", MetricGoal: loop.Minimize, MetricTarget: new(5.0)})

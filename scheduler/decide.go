@@ -85,8 +85,10 @@ func (s *Scheduler) decide(ctx context.Context, request DecideRequest, accepted 
 			return result, err
 		}
 	}
-	result.View, err = h.commit(ctx, machine.Decide{Accepted: accepted, By: cmp.Or(request.Origin, "go")})
-	return result, err
+	if result.View, err = h.commit(ctx, machine.Decide{Accepted: accepted, By: cmp.Or(request.Origin, "go")}); err != nil {
+		return result, err
+	}
+	return result, h.endSearches(ctx)
 }
 
 // carryOut does to the files what a decision says. It can be repeated after a crash.

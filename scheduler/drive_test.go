@@ -195,9 +195,22 @@ func TestTheLadderEndsInAHandoffAfterASearch(t *testing.T) {
 	same(t, "dead ends", len(result.DeadEnds), 8)
 	contains(t, "the last dead end", result.DeadEnds[7].Summary, "tried way 8", "no luck")
 	contains(t, "the last prompt", r.callsTo("maker")[7].Prompt, "pivot", "tried way 1", "tried way 7")
-	search := must(r.List(t.Context(), scheduler.ListRequest{})).Loops[0]
-	same(t, "the search", fmt.Sprint(search.Kind, " ", search.SpawnedBy, " ", search.Reason), "research "+string(id)+" NO_SOURCES")
+	same(t, "loops still listed", len(must(r.List(t.Context(), scheduler.ListRequest{})).Loops), 0)
+	search := must(r.List(t.Context(), scheduler.ListRequest{All: true})).Loops[0]
+	same(t, "the search", fmt.Sprint(search.Kind, " ", search.SpawnedBy, " ", search.Reason), "research "+string(id)+" CANCELLED")
 	contains(t, "its question", search.Objective, "no luck")
+}
+
+func TestASearchLastsAsLongAsItsLoop(t *testing.T) {
+	r := newRig(t, nil, scripts{"maker": "true"})
+	listed := func() int { return len(must(r.List(t.Context(), scheduler.ListRequest{})).Loops) }
+	id := r.submit(request{ValidationCmd: "false", Settings: settings{Limits: limits{MaxRounds: new(0)}}})
+	for range 4 {
+		must(r.Run(t.Context(), scheduler.RunRequest{}))
+	}
+	same(t, "listed while the loop is live", listed(), 2)
+	must(r.Reject(t.Context(), decision(id)))
+	same(t, "listed once it is rejected", listed(), 0)
 }
 
 func TestAPlanIsWorkedOneStepAtATimeWithRouting(t *testing.T) {

@@ -236,28 +236,6 @@ func (h *holder) merge(ctx context.Context, e machine.Effect) (machine.Event, er
 	return machine.Merged{}, err
 }
 
-// tidy removes a finished loop's private working tree where no one will look at it: if the loop was
-// cancelled, could keep no work, or is one of many occurrences. If it ended with no work, its branch goes too.
-func (h *holder) tidy(ctx context.Context) error {
-	l := h.Loop
-	unwanted := l.Status == loop.Cancelled || workAutonomy(l) == loop.ReadOnly || l.EveryS > 0
-	if l.Status.Live() || l.Name == "" || l.Released || !unwanted {
-		return nil
-	}
-	empty := l.Tree == l.Base && l.Autonomy != loop.Execute && (l.Status.Final() || l.Worker == "")
-	return h.releaseWork(context.WithoutCancel(ctx), empty)
-}
-
-// releaseWork removes the loop's private working tree. Its branch and checkpoints stay unless they are discarded.
-func (h *holder) releaseWork(ctx context.Context, discard bool) error {
-	request := step.ReleaseRequest{ID: step.ID{LoopID: string(h.Loop.ID)}, Workspace: workspaceOf(h.Loop), Discard: discard}
-	if err := h.executor.Release(ctx, request); err != nil {
-		return err
-	}
-	_, err := h.apply(ctx, machine.Released{Discarded: discard})
-	return err
-}
-
 func sortDeadEnds(ends []loop.DeadEnd) {
 	slices.SortFunc(ends, func(a, b loop.DeadEnd) int { return a.Iteration - b.Iteration })
 }

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/scheduler/internal/secret"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 	"github.com/gyre-rdf/gyre/scheduler/worker"
@@ -29,6 +30,11 @@ func (s *Scheduler) specify(ctx context.Context, draft Draft) (spec loop.Spec, n
 	r, defaults := draft.SubmitRequest, s.config.Defaults
 	if err := r.validate(); err != nil {
 		return spec, nil, err
+	}
+	if cmp.Or(draft.Origin, loop.OriginRequest) == loop.OriginRequest {
+		if err := r.refuseSecrets(); err != nil {
+			return spec, nil, err
+		}
 	}
 	if strings.Trim(draft.Slug, slugLetters) != "" || len(draft.Slug) > maxSlug {
 		return spec, nil, invalid("%.200q is not a slug", draft.Slug).WithFix("use at most %d of a-z, 0-9 and hyphens", maxSlug)
@@ -73,7 +79,7 @@ func (r SubmitRequest) validate() error {
 	if strings.TrimSpace(r.Objective) == "" {
 		return invalid("the objective is empty").WithFix("say in a sentence what the loop is to achieve")
 	}
-	for _, field := range append(r.commands(), text{"objective", r.Objective}, text{"end_state", r.EndState}, text{"workspace", r.Workspace}) {
+	for _, field := range append(r.texts(), text{"workspace", r.Workspace}) {
 		switch {
 		case len(field.value) > maxText:
 			return invalid("%s is %d bytes long, and the limit is %d", field.name, len(field.value), maxText).
@@ -90,7 +96,23 @@ func (r SubmitRequest) validate() error {
 	)
 }
 
+// refuseSecrets keeps out a key that was pasted into a request, or that a shell expanded into it.
+func (r SubmitRequest) refuseSecrets() error {
+	for _, field := range r.texts() {
+		if found := secret.Find(field.value); len(found) > 0 {
+			return fault.New(fault.Input, "secret_in_request", "%s holds a secret (%s), which would be stored and could reach a prompt", field.name, found[0].Kind).
+				WithFix("take it out; a command can read it from a variable that pass_env names under [gate]")
+		}
+	}
+	return nil
+}
+
 type text struct{ name, value string }
+
+// texts returns the fields that are stored as they were written.
+func (r SubmitRequest) texts() []text {
+	return append(r.commands(), text{"objective", r.Objective}, text{"end_state", r.EndState})
+}
 
 // commands returns the fields that only a develop or skill loop can have.
 func (r SubmitRequest) commands() []text {

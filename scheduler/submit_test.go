@@ -19,7 +19,10 @@ import (
 
 func TestBadRequestsAreRefusedAndLeaveNoTrace(t *testing.T) {
 	r := newRig(t, nil, scripts{"maker": "true"})
+	key := "AKIA" + "Q3EGRIZ7W4XJ5PLM"
 	for fields, want := range map[string]string{
+		`"objective": "log in with ` + key + `"`:                   "objective holds a secret",
+		`"validation_cmd": "ID=` + key + ` make"`:                  "validation_cmd holds a secret",
 		`"objective": " "`:                                         "objective is empty",
 		`"objective": "a\u0000b"`:                                  "not UTF-8",
 		`"objective": "` + strings.Repeat("x", 40_000) + `"`:       "limit is 32768",

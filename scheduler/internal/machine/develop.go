@@ -241,6 +241,9 @@ func (e Checkpointed) apply(m *machine) {
 	}
 	m.close()
 	switch {
+	case m.goodAlready() && l.Iters < l.MaxIters: // an iteration with no maker puts that tree to the check and the judge
+		m.begin(m.w.Now, it.From)
+		m.afterGate()
 	case !it.Achieved:
 		m.climb()
 		m.then(loop.StageAct)

@@ -22,11 +22,25 @@ func (m *machine) candidate() bool {
 	case !m.lastLeg(), it.Check != nil && !it.Check.Green, it.Holdout != nil && !it.Holdout.Green:
 		return false
 	case l.MetricTarget != nil:
-		return l.Metric != nil && !l.MetricGoal.Better(*l.MetricTarget, *l.Metric)
+		return m.onTarget()
 	case l.MetricCmd != "" && l.Worker != "":
 		return l.Tree != l.Base
 	}
 	return true
+}
+
+// onTarget reports whether the metric of the loop's tree has reached metric_target.
+func (m *machine) onTarget() bool {
+	l := m.l
+	return l.MetricTarget != nil && l.Metric != nil && !l.MetricGoal.Better(*l.MetricTarget, *l.Metric)
+}
+
+// goodAlready reports whether the maker could not improve on a tree that is green
+// and on target, and with which no judge or holdout has found fault.
+func (m *machine) goodAlready() bool {
+	l := m.l
+	return m.it.Result == loop.NotImproved && m.onTarget() && m.lastLeg() && (l.Check == nil || l.Check.Green) &&
+		l.BestScore == nil && l.Hint == ""
 }
 
 // judging reports whether the loop is judged at all. One that only a judge can end always is.
@@ -112,10 +126,10 @@ func (m *machine) assess() {
 	m.then(loop.StageLearn)
 }
 
-// mayMerge needs a branch that is green and gated, and a high score from a worker that had no hand in it.
+// mayMerge needs a branch that is gated and green on the check as it was given, and a high score from a worker that had no hand in it.
 func (m *machine) mayMerge() bool {
 	l, v := m.l, m.it.Verdict
-	return m.w.MergeAt != nil && l.Autonomy == loop.Branch && l.Tree != l.Base && m.it.Outcome.Passed() &&
+	return m.w.MergeAt != nil && l.Autonomy == loop.Branch && l.Tree != l.Base && m.it.Outcome.Passed() && len(l.CheckEdits) == 0 &&
 		v != nil && v.Approved && v.Score >= *m.w.MergeAt &&
 		!slices.Contains([]string{l.Worker, l.CheapWorker, l.FrontierWorker}, l.Judge)
 }
@@ -136,6 +150,9 @@ func (m *machine) complete(note string) {
 	}
 	if l.Unchanged {
 		said = append(said, "nothing was changed")
+	}
+	if l.Unchanged && l.BaselineRed {
+		said = append(said, "the same files were red at first, so the check is flaky or rests on something that git does not track")
 	}
 	if len(l.CheckEdits) > 0 {
 		said = append(said, "the check itself was edited: "+join(l.CheckEdits))

@@ -20,7 +20,8 @@ func TestBoundsHoldWhateverHappens(t *testing.T) {
 		p.play([]string{
 			"loop", "max_iters=" + pick("1", "3", "9"), "max_rounds=" + pick("0", "1", "2"), "max_cost_usd=" + pick("1", "4"),
 			pick(`judge=""`, "judge=judge"), "checker=" + pick("enforce", "advisory"), "judge_every_n_iters=" + pick("1", "3"),
-			"planner=planner", "planner_horizon=" + pick("0", "2"), pick(`metric_cmd=""`, "metric_cmd=m"), "holdout_cmd=" + pick("", "h"),
+			"planner=planner", "planner_horizon=" + pick("0", "2"), pick(`metric_cmd=""`, "metric_cmd=m"),
+			pick("metric_target=null", "metric_target=5"), "holdout_cmd=" + pick("", "h"),
 		})
 		used := map[string]bool{}
 		passed := map[string]bool{"base": true}
