@@ -1,9 +1,11 @@
 package scheduler_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,6 +67,41 @@ func TestUnderExecuteARevertKeepsTheUsersChanges(t *testing.T) {
 	same(t, "in place", r.sh("cat work"), "3")
 	must(r.Reject(t.Context(), decision(id)))
 	same(t, "after the rejection", r.sh("cat work keep/me staged untracked"), "1\n1\nlater\nlater\n2\n3\nmine")
+}
+
+func TestUnderExecuteAnInterruptedCallIsUndone(t *testing.T) {
+	for name, interrupt := range map[string]func(*rig, loop.ID, context.CancelFunc){
+		"cancel":    func(r *rig, id loop.ID, _ context.CancelFunc) { must(r.Cancel(r.t.Context(), named(id))) },
+		"hard stop": func(r *rig, _ loop.ID, _ context.CancelFunc) { is(r.t, "stop", r.Stop(), nil) },
+		"Ctrl-C":    func(_ *rig, _ loop.ID, quit context.CancelFunc) { quit() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, tracked, scripts{"maker": `
+				if [ $N = 1 ]; then echo first > work; exit; fi
+				echo half > work; touch new; rm untracked; echo x > "$OUT/edited"; exec sleep 300`})
+			r.sh(dirty)
+			before := gittest.Checkout(t, r.repo)
+			id := r.submit(request{ValidationCmd: "false", Settings: settings{Autonomy: loop.Execute}})
+			ctx, quit := context.WithCancel(t.Context())
+			defer quit()
+			wait := r.driveAside(ctx, id)
+			gittest.Await(t, r.out+"/edited")
+			interrupt(r, id, quit)
+			_, saved, _ := strings.Cut(wait().Detail, "saved in ")
+			same(t, "the files", r.sh("cat work untracked; test ! -e new"), "first\nmine")
+			same(t, "what was saved", r.sh("git show "+saved+":work"), "half")
+			must(r.Reject(t.Context(), decision(id)))
+			same(t, "after the rejection", gittest.Checkout(t, r.repo), before)
+		})
+	}
+}
+
+func TestAnInPlaceLoopWhoseFilesAreGoneCanBeCancelled(t *testing.T) {
+	r := newRig(t, nil, scripts{"maker": "touch new"})
+	id := r.submit(request{ValidationCmd: "false", Settings: settings{Autonomy: loop.Execute, Limits: limits{MaxIters: new(1)}}})
+	r.drive(id, loop.ReasonMaxIters)
+	is(t, "removing the workspace", os.RemoveAll(r.repo), nil)
+	same(t, "status", must(r.Cancel(t.Context(), named(id))).Status, loop.Cancelled)
 }
 
 func TestAConflictingAcceptChangesNothing(t *testing.T) {
@@ -153,7 +190,7 @@ func TestOneLoopAtATimeWorksInPlace(t *testing.T) {
 	_, err := r.Drive(t.Context(), scheduler.DriveRequest{LoopRequest: named(second)})
 	is(t, "the second drive", err, scheduler.ErrBusy)
 	must(r.Cancel(t.Context(), named(first)))
-	contains(t, "the detail", wait().Detail, "nothing has checked")
+	same(t, "the reason", wait().Reason, loop.ReasonCancelled)
 	must(r.Reject(t.Context(), decision(first)))
 	r.drive(second, loop.ReasonGoalMet)
 }

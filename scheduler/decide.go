@@ -113,6 +113,9 @@ func (h *holder) carryOut(ctx context.Context, accepted bool) (written []step.Fi
 
 // undo reverts each iteration by itself, newest first, so that what the user changed between them stays.
 func (h *holder) undo(ctx context.Context) error {
+	if err := h.undoInterrupted(ctx); err != nil {
+		return err
+	}
 	iterations, err := h.iterations(ctx, h.Loop.ID)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/scheduler/internal/machine"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
@@ -13,7 +14,27 @@ import (
 // tidy clears away what a drive or a cancel leaves behind, even if ctx has ended.
 func (h *holder) tidy(ctx context.Context) error {
 	ctx = context.WithoutCancel(ctx)
-	return errors.Join(h.endSearches(ctx), h.releaseUnwanted(ctx))
+	return errors.Join(h.undoInterrupted(ctx), h.endSearches(ctx), h.releaseUnwanted(ctx))
+}
+
+// undoInterrupted takes out of the user's own files what a call that was cut short, or
+// whose driver died, did to them. No iteration records those edits, and no gate has seen them.
+func (h *holder) undoInterrupted(ctx context.Context) error {
+	l := h.Loop
+	if l.Autonomy != loop.Execute || l.Name == "" || l.Status == loop.Completed || l.Decision != nil {
+		return nil
+	}
+	result, err := h.executor.Revert(ctx, step.RevertRequest{
+		ID: step.ID{LoopID: string(l.ID), Iteration: h.Number(), Key: h.Key()}, Workspace: workspaceOf(l), Interrupted: true,
+	})
+	switch {
+	case err != nil && fault.From(err).Class == fault.NotFound: // the files are gone
+		return nil
+	case err != nil || result.Saved == "":
+		return err
+	}
+	_, err = h.apply(ctx, machine.Undone{Saved: result.Saved})
+	return err
 }
 
 // endSearches cancels the ladder's searches that are still open when their loop has finished.

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/gyre-rdf/gyre/scheduler/loop"
@@ -61,8 +62,8 @@ func (e Cancel) apply(m *machine) {
 }
 
 func (m *machine) cancel(detail string) {
-	if m.l.Autonomy == loop.Execute && (m.it.Open() || m.l.Stage == loop.StageAct && m.l.LostCalls > 0) {
-		detail = cmp.Or(detail, "cancelled in mid-iteration; your files may hold edits of the maker's that nothing has checked")
+	if m.l.Autonomy == loop.Execute && m.it.Open() && m.it.To != m.it.From {
+		detail = cmp.Or(detail, "cancelled in mid-iteration; your files hold edits of the maker's that may be unchecked, and gyre loop reject undoes them")
 	}
 	if m.it.Open() {
 		m.it.Result, m.it.Outcome = cmp.Or(m.it.Result, loop.Abandoned), cmp.Or(m.it.Outcome, loop.NotAttempted)
@@ -165,6 +166,16 @@ func (e Interrupted) apply(m *machine) {
 	if !m.signalled() {
 		m.stand(loop.Pending, loop.ReasonPaused, "interrupted; drive it again to go on")
 	}
+}
+
+// Undone reports that an interrupted call's edits were taken out of the user's files.
+type Undone struct {
+	// Saved is the git ref that holds the files as the call left them.
+	Saved string
+}
+
+func (e Undone) apply(m *machine) {
+	m.l.Detail = strings.TrimPrefix(m.l.Detail+"; the edits made during the interrupted call were undone, and are saved in "+e.Saved, "; ")
 }
 
 // Failed reports that the step in flight could not be done at all.

@@ -26,7 +26,7 @@ func (Asking) apply(m *machine) {
 }
 
 // callKey tells apart the calls of one step.
-func (m *machine) callKey() string { return fmt.Sprintf("%s-%d", m.key(), m.l.WorkerCalls+1) }
+func (m *machine) callKey() string { return fmt.Sprintf("%s-%d", m.Key(), m.l.WorkerCalls+1) }
 
 // Answered reports the call that Asking began. The step goes on if the loop is still running.
 type Answered struct{ Call step.CallResult }

@@ -110,7 +110,7 @@ func (m *machine) proceed() {
 	}
 	m.stand(loop.Running, "", "")
 	m.l.Started, m.l.Released = m.w.Now, false // a step makes the working tree again
-	m.Effect = &Effect{Stage: m.l.Stage, Key: m.key(), Iteration: m.Number(), Timeout: seconds(m.l.TimeoutS)}
+	m.Effect = &Effect{Stage: m.l.Stage, Key: m.Key(), Iteration: m.Number(), Timeout: seconds(m.l.TimeoutS)}
 	if m.l.Kind.Edits() {
 		m.equip(m.Effect)
 	}
@@ -135,10 +135,10 @@ func (m *machine) between() bool {
 	return !m.it.Open() && slices.Contains([]loop.Stage{loop.StageSearch, loop.StagePlan, loop.StageAct}, m.l.Stage)
 }
 
-// key includes the time of creation, so that it is unique across data directories.
-func (m *machine) key() string {
-	nonce := record.Hash(string(m.l.ID), m.l.Created.UTC().Format(time.RFC3339Nano))
-	return fmt.Sprintf("%s-%d", nonce[:16], m.l.Steps+1)
+// Key returns the next step's key. It includes the time of creation, so that it is unique across data directories.
+func (s State) Key() string {
+	nonce := record.Hash(string(s.Loop.ID), s.Loop.Created.UTC().Format(time.RFC3339Nano))
+	return fmt.Sprintf("%s-%d", nonce[:16], s.Loop.Steps+1)
 }
 
 // finish ends the step in flight and returns its record.
@@ -146,7 +146,7 @@ func (m *machine) finish() *loop.Step {
 	l := m.l
 	m.Finished = &loop.Step{
 		ID: record.Child(l.ID.Term(), "step", l.Steps+1), Loop: l.ID, Sequence: l.Steps + 1,
-		Iteration: m.Number(), Stage: l.Stage, Key: m.key(), Started: l.Started,
+		Iteration: m.Number(), Stage: l.Stage, Key: m.Key(), Started: l.Started,
 	}
 	if l.Kind.Edits() && l.Iters == 0 && l.Worker != "" && !m.between() {
 		m.Finished.Iteration = 0
