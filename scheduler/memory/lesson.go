@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -24,6 +25,7 @@ type lesson struct {
 	Namespace namespace     `rdf:"inNamespace,shared"`
 	Advice    string        `rdf:"advice"`
 	Missing   string        `rdf:"missingSymbol"` // the lesson expires when this exists
+	Under     string        `rdf:"holdsUnder"`    // a rule of the loop's own; only loops that have it too recall the lesson
 	Loop      loop.ID       `rdf:"learnedBy"`     // one for each loop that made the mistake
 	At        time.Time     `rdf:"learnedAt"`
 }
@@ -68,6 +70,44 @@ func lessonOf(f loop.Finding) (about, advice string) {
 	return f.Message, fmt.Sprintf("The gate refused a change to %s: %s", f.Path, f.Message)
 }
 
+const keepsTests = "keeps tests"
+
+// rulesOf lists the gate's rules that a loop has and another might not.
+func rulesOf(l loop.Loop) []string {
+	var rules []string
+	if l.Kind.Edits() && !l.AllowTestRemoval {
+		rules = append(rules, keepsTests)
+	}
+	for _, glob := range protected(l) {
+		rules = append(rules, "protects "+glob)
+	}
+	return rules
+}
+
+func protected(l loop.Loop) []string {
+	globs := slices.Clone(l.Protect)
+	for _, skill := range l.Skills {
+		globs = append(globs, skill.Forbidden...)
+	}
+	return globs
+}
+
+// ruleBehind returns the one of rulesOf that a blocker enforces, or "" if it would block any loop.
+func ruleBehind(l loop.Loop, f loop.Finding) string {
+	switch step.Rule(f.Rule) {
+	case step.TestDeleted, step.TestSkipped:
+		return keepsTests
+	case step.ProtectedPath:
+		for _, glob := range protected(l) {
+			if strings.Contains(f.Message, "("+glob+")") { // as the gate names the glob that matched
+				return "protects " + glob
+			}
+		}
+		return "protects " + f.Path
+	}
+	return ""
+}
+
 func learnLessons(change *record.Change, l loop.Loop, it loop.Iteration) {
 	var blockers []loop.Finding
 	for _, gate := range it.Gates {
@@ -76,12 +116,13 @@ func learnLessons(change *record.Change, l loop.Loop, it loop.Iteration) {
 	ns, seen := namespaceOf(l.Workspace), map[ontology.Term]bool{}
 	for _, finding := range blockers {
 		about, advice := lessonOf(finding)
-		id := record.Mint("lesson", string(ns.ID), finding.Rule, about)
+		under := ruleBehind(l, finding)
+		id := record.Mint("lesson", string(ns.ID), finding.Rule, about, under)
 		if advice == "" || seen[id] || len(seen) == maxLessons {
 			continue
 		}
 		seen[id] = true
-		learned := lesson{ID: id, Namespace: ns, Advice: advice, Loop: l.ID}
+		learned := lesson{ID: id, Namespace: ns, Advice: advice, Under: under, Loop: l.ID}
 		if step.Rule(finding.Rule) == step.InventedSymbol {
 			learned.Missing = finding.Symbol
 		}
@@ -91,32 +132,35 @@ func learnLessons(change *record.Change, l loop.Loop, it loop.Iteration) {
 
 // Those that more loops had to learn come first, then the newest.
 const lessonsQuery = `
-SELECT ?id ?advice ?missing ?home {
+SELECT ?id ?advice ?missing ?under ?home {
   { ?id gyre:appliesIn ?namespace } UNION { ?id gyre:appliesIn gyre:Everywhere }
   ?id a gyre:Lesson ; gyre:advice ?advice .
   FILTER NOT EXISTS { ?id gyre:expiredAt ?expired }
   OPTIONAL { ?id gyre:missingSymbol ?missing }
+  OPTIONAL { ?id gyre:holdsUnder ?under }
   OPTIONAL { ?id gyre:inNamespace ?home }
   OPTIONAL { ?id gyre:learnedBy ?loop }
   OPTIONAL { ?id gyre:learnedAt ?at }
 }
-GROUP BY ?id ?advice ?missing ?home
+GROUP BY ?id ?advice ?missing ?under ?home
 ORDER BY DESC(COUNT(DISTINCT ?loop)) DESC(MAX(?at)) ?advice`
 
 // recalled is a row of lessonsQuery.
 type recalled struct {
-	ID, Home        ontology.Term
-	Advice, Missing string
+	ID, Home               ontology.Term
+	Advice, Missing, Under string
 }
 
-func lessonsFor(ctx context.Context, graph record.Graph, workspace string) ([]recalled, error) {
-	lessons, err := record.Select[recalled](ctx, graph, record.Closure(lessonsQuery, record.Bindings{"namespace": namespaceOf(workspace).ID}))
+func lessonsFor(ctx context.Context, graph record.Graph, l loop.Loop) ([]recalled, error) {
+	lessons, err := record.Select[recalled](ctx, graph, record.Closure(lessonsQuery, record.Bindings{"namespace": namespaceOf(l.Workspace).ID}))
+	rules := rulesOf(l)
+	lessons = slices.DeleteFunc(lessons, func(r recalled) bool { return r.Under != "" && !slices.Contains(rules, r.Under) })
 	return lessons[:min(len(lessons), maxLessons)], err
 }
 
-// Lessons returns the lessons and scars that apply in a workspace, for work that touches no code.
-func Lessons(ctx context.Context, graph record.Graph, workspace string) ([]string, error) {
-	lessons, err := lessonsFor(ctx, graph, workspace)
+// Lessons returns the lessons and scars for a loop that touches no code.
+func Lessons(ctx context.Context, graph record.Graph, current loop.Loop) ([]string, error) {
+	lessons, err := lessonsFor(ctx, graph, current)
 	advice := make([]string, len(lessons))
 	for i, l := range lessons {
 		advice[i] = l.Advice
@@ -127,7 +171,7 @@ func Lessons(ctx context.Context, graph record.Graph, workspace string) ([]strin
 // recallLessons leaves out a lesson whose symbol the loop's working tree has by
 // now. It expires only once the workspace that taught it has it too: the loop may yet be rejected.
 func (m *Memory) recallLessons(ctx context.Context, upkeep *record.Change, current loop.Loop) ([]string, error) {
-	lessons, err := lessonsFor(ctx, m.graph, current.Workspace)
+	lessons, err := lessonsFor(ctx, m.graph, current)
 	if err != nil {
 		return nil, err
 	}

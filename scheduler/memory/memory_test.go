@@ -152,6 +152,33 @@ func TestLessonIsKeptOncePerNamespaceUntilItsSymbolExists(t *testing.T) {
 	}
 }
 
+func TestLessonOfALoopsOwnRuleReachesOnlyLoopsUnderIt(t *testing.T) {
+	b := newBench(t)
+	strict := b.next("x")
+	strict.Protect = []string{"ci/**", "docs/**"}
+	change := must(b.Learn(t.Context(), strict, loop.Iteration{ID: loop.IterationID(strict.ID, 1), Gates: []loop.Gate{{Blockers: []loop.Finding{
+		{Rule: "protected_path", Path: "docs/api.md", Message: "this path is protected (docs/**) and was modified"},
+		{Rule: "test_deleted", Path: "a_test.go", Message: "TestA is gone"},
+	}}}}))(t)
+	must(b.store.Apply(t.Context(), change.System()))(t)
+	for name, c := range map[string]struct {
+		spec        loop.Spec
+		docs, tests bool
+	}{
+		"the same glob":    {loop.Spec{Protect: []string{"docs/**"}}, true, true},
+		"a skill's glob":   {loop.Spec{Skills: []loop.Skill{{Name: "k", Forbidden: []string{"docs/**"}}}}, true, true},
+		"another glob":     {loop.Spec{Protect: []string{"ci/**"}}, false, true},
+		"may delete tests": {loop.Spec{AllowTestRemoval: true}, false, false},
+	} {
+		l := b.next("x")
+		l.Protect, l.Skills, l.AllowTestRemoval = c.spec.Protect, c.spec.Skills, c.spec.AllowTestRemoval
+		told := strings.Join(b.recall(l).Lessons, "\n")
+		if strings.Contains(told, "docs/api.md") != c.docs || strings.Contains(told, "TestA") != c.tests {
+			t.Errorf("%s: told %q", name, told)
+		}
+	}
+}
+
 func TestInstinctNeedsFiveConfirmationsAndConfidence(t *testing.T) {
 	for failures, needed := range []int{5, 5, 8} {
 		b := newBench(t)

@@ -65,7 +65,7 @@ func TestBadSkillIsRefusedWithTheCause(t *testing.T) {
 		"UTF-8":               strings.ReplaceAll(release, "é", "\xe9"),
 		"at most":             release + strings.Repeat("x", maxFileBytes),
 		"includes itself":     "---\nname: release\ndescription: d\nskills: [release]\n---\n",
-		"forbidden_files":      strings.Replace(release, "forbidden_paths", "forbidden_files", 1),
+		"forbidden_files":     strings.Replace(release, "forbidden_paths", "forbidden_files", 1),
 	} {
 		workspace := t.TempDir()
 		gittest.Write(t, workspace, files{"skills/release/SKILL.md": text})

@@ -41,7 +41,7 @@ func driven(graph record.Graph) loop.Stepper {
 
 // consult asks the worker, and takes those of its records that the rules allow.
 func (t *turn) consult(ctx context.Context, graph record.Graph) error {
-	lessons, err := memory.Lessons(ctx, graph, t.loop.Workspace)
+	lessons, err := memory.Lessons(ctx, graph, t.loop)
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func (e *Engine) Start(ctx context.Context, request StartRequest) (Result, error
 	}
 	result, err := e.result(ctx, l, q, append(view.Notes, notes...))
 	if err == nil {
-		result.Lessons, err = memory.Lessons(ctx, e.graph, l.Workspace)
+		result.Lessons, err = memory.Lessons(ctx, e.graph, l)
 	}
 	return result, err
 }
