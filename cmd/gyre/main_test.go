@@ -77,14 +77,14 @@ func eventually(holds func() bool) bool {
 
 // home is a user's directory: a data directory with a scripted worker, and a repository that the worker mends in two iterations.
 type home struct {
-	t   *testing.T
+	t   testing.TB
 	dir string
 	env []string
 }
 
 const testToken = "token-of-the-test"
 
-func newHome(t *testing.T) *home {
+func newHome(t testing.TB) *home {
 	t.Helper()
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {

@@ -22,7 +22,7 @@ import (
 type request struct{ operation, arguments string }
 
 // route returns the endpoint that offers the request, and the arguments with their selector.
-func (r request) route(t *testing.T) (*api.Endpoint, map[string]any) {
+func (r request) route(t testing.TB) (*api.Endpoint, map[string]any) {
 	t.Helper()
 	for _, endpoint := range api.Endpoints() {
 		if i := slices.IndexFunc(endpoint.Choices, func(c api.Choice) bool { return c.Name == r.operation }); i >= 0 {
@@ -37,7 +37,7 @@ func (r request) route(t *testing.T) (*api.Endpoint, map[string]any) {
 	return nil, nil
 }
 
-func parseJSON(t *testing.T, text []byte) map[string]any {
+func parseJSON(t testing.TB, text []byte) map[string]any {
 	t.Helper()
 	var value map[string]any
 	if err := json.Unmarshal(text, &value); err != nil {
@@ -67,26 +67,43 @@ func viaCLI(h *home) func(request) []byte {
 
 func viaREST(h *home) func(request) []byte {
 	server, _ := h.serve()
+	return h.sender(server)
+}
+
+func (h *home) sender(server listening) func(request) []byte {
 	return func(r request) []byte {
 		endpoint, arguments := r.route(h.t)
 		body, _ := json.Marshal(arguments)
-		post, _ := http.NewRequestWithContext(h.t.Context(), http.MethodPost, server.URL+endpoint.Path, bytes.NewReader(body))
-		post.Header.Set("Authorization", "Bearer "+testToken)
-		response, err := http.DefaultClient.Do(post)
-		if err != nil {
-			h.t.Fatal(err)
-		}
-		defer response.Body.Close()
-		text, err := io.ReadAll(response.Body)
-		if err != nil {
-			h.t.Fatal(err)
-		}
-		return text
+		return h.post(server.URL+endpoint.Path, "application/json", body)
 	}
 }
 
-// viaMCP speaks to gyre mcp, and holds each result to the output schema that the server lists.
-func viaMCP(h *home) func(request) []byte {
+func (h *home) post(url, contentType string, body []byte) []byte {
+	post, _ := http.NewRequestWithContext(h.t.Context(), http.MethodPost, url, bytes.NewReader(body))
+	post.Header = http.Header{"Authorization": {"Bearer " + testToken}, "Content-Type": {contentType}}
+	response, err := http.DefaultClient.Do(post)
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	text, err := io.ReadAll(response.Body)
+	if err != nil {
+		h.t.Fatal(err)
+	}
+	return text
+}
+
+// mcpClient sends a method and decodes its result.
+type mcpClient func(method string, params, result any)
+
+func (ask mcpClient) call(t testing.TB, r request) (tool string, content []byte) {
+	endpoint, arguments := r.route(t)
+	var result struct{ StructuredContent json.RawMessage }
+	ask("tools/call", map[string]any{"name": endpoint.Tool, "arguments": arguments}, &result)
+	return endpoint.Tool, result.StructuredContent
+}
+
+func startMCP(h *home) mcpClient {
 	t, command := h.t, h.command("gyre", "mcp")
 	in, _ := command.StdinPipe()
 	out, _ := command.StdoutPipe()
@@ -105,6 +122,12 @@ func viaMCP(h *home) func(request) []byte {
 		}
 	}
 	ask("initialize", json.RawMessage(`{"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}`), nil)
+	return ask
+}
+
+// viaMCP speaks to gyre mcp, and holds each result to the output schema that the server lists.
+func viaMCP(h *home) func(request) []byte {
+	t, ask := h.t, startMCP(h)
 	type tool struct {
 		Name         string
 		OutputSchema *jsonschema.Schema
@@ -112,17 +135,15 @@ func viaMCP(h *home) func(request) []byte {
 	var listed struct{ Tools []tool }
 	ask("tools/list", struct{}{}, &listed)
 	return func(r request) []byte {
-		endpoint, arguments := r.route(t)
-		var result struct{ StructuredContent json.RawMessage }
-		ask("tools/call", map[string]any{"name": endpoint.Tool, "arguments": arguments}, &result)
-		schema, err := listed.Tools[slices.IndexFunc(listed.Tools, func(l tool) bool { return l.Name == endpoint.Tool })].OutputSchema.Resolve(nil)
+		name, content := ask.call(t, r)
+		schema, err := listed.Tools[slices.IndexFunc(listed.Tools, func(l tool) bool { return l.Name == name })].OutputSchema.Resolve(nil)
 		if err == nil {
-			err = schema.Validate(parseJSON(t, result.StructuredContent))
+			err = schema.Validate(parseJSON(t, content))
 		}
 		if err != nil {
 			t.Errorf("%s: the result does not fit its schema: %v", r.operation, err)
 		}
-		return result.StructuredContent
+		return content
 	}
 }
 
