@@ -150,6 +150,16 @@ func TestAMetricRevertsWhatIsNoBetter(t *testing.T) {
 	contains(t, "the third prompt", r.callsTo("maker")[2].Prompt, "reverted", "best so far is 8")
 }
 
+func TestAMetricThatStartsOnTargetCompletes(t *testing.T) {
+	r := newRig(t, files{"size": "4\n"}, scripts{"maker": "echo 9 > size", "judge": approve})
+	id := r.submit(request{MetricCmd: "cat size", MetricGoal: loop.Minimize, MetricTarget: new(5.0), Settings: settings{Judge: "judge"}})
+	result := r.drive(id, loop.ReasonGoalMet)
+	same(t, "maker and judge calls", []int{result.WorkerCalls, result.JudgeCalls}, []int{1, 1})
+	contains(t, "the detail", result.Detail, "nothing was changed")
+	first := r.log(id).Iterations[0]
+	same(t, "the first iteration", fmt.Sprint(first.Result, " ", first.Open()), "not-improved false")
+}
+
 func TestAnNpmProjectWithNodeModules(t *testing.T) {
 	if _, err := exec.LookPath("npm"); err != nil {
 		t.Skip("npm is not installed")

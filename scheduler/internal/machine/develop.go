@@ -16,6 +16,8 @@ func (m *machine) opening() loop.Stage {
 	switch l := m.l; {
 	case l.Worker == "":
 		return loop.StagePrepare
+	case m.goodAlready(): // an iteration with no maker puts that tree to the metric, the check and the judge
+		return loop.StageMeasure
 	case l.Searching:
 		return loop.StageSearch
 	case l.PlannerHorizon > 0 && l.PlanAt >= len(l.Plan) && m.mayPlan():
@@ -241,9 +243,6 @@ func (e Checkpointed) apply(m *machine) {
 	}
 	m.close()
 	switch {
-	case m.goodAlready() && l.Iters < l.MaxIters: // an iteration with no maker puts that tree to the check and the judge
-		m.begin(m.w.Now, it.From)
-		m.afterGate()
 	case !it.Achieved:
 		m.climb()
 		m.then(loop.StageAct)

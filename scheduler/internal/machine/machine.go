@@ -132,6 +132,9 @@ func (m *machine) between() bool {
 	if m.l.Stage == loop.StagePrepare {
 		return m.l.Worker == ""
 	}
+	if m.l.Stage == loop.StageMeasure {
+		return !m.it.Open() && m.l.Iters > 0 // the first is the baseline's
+	}
 	return !m.it.Open() && slices.Contains([]loop.Stage{loop.StageSearch, loop.StagePlan, loop.StageAct}, m.l.Stage)
 }
 

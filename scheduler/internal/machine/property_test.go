@@ -51,10 +51,13 @@ func TestBoundsHoldWhateverHappens(t *testing.T) {
 				passed[e.Tree] = true
 			}
 			used[e.Key] = true
+			before := p.Iteration
 			p.step(a)
 
 			l, it := p.Loop, p.Iteration
 			switch {
+			case before.Open() && it.ID != before.ID:
+				t.Fatalf("iteration %d was left open in the graph, since a commit holds one iteration", before.Number)
 			case l.Iters > l.MaxIters, it.Calls > 1+l.MaxRounds, l.WorkerCalls > l.MaxIters*(1+l.MaxRounds):
 				t.Fatalf("past its limits: %d iterations, %d calls", l.Iters, l.WorkerCalls)
 			case !passed[l.Tree]:

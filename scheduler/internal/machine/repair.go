@@ -132,8 +132,13 @@ func (m *machine) measured(result step.ValidateResult) {
 		m.Finished.Error = result.Summary
 	}
 	if !it.Open() {
-		l.Metric = value
-		m.then(loop.StageAct)
+		if l.Metric = value; l.Iters == 0 {
+			m.then(loop.StageAct)
+			return
+		}
+		m.begin(m.Finished.Started, l.Tree)
+		it.Metric = value
+		m.afterGate()
 		return
 	}
 	it.Metric = value
