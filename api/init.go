@@ -101,7 +101,7 @@ func workerSection(name string, config worker.Config) (string, error) {
 	case config.Type == worker.Command:
 		section += "# It may report its cost as JSON in the file $GYRE_RESULT. If it costs nothing:\n#unmetered = true\n"
 	case info.Metering == worker.Unpriced:
-		section += "# It reports only tokens. Give your dollars per million, or say that it is on a flat rate.\n#price = { input = 0.00, output = 0.00 }\n#unmetered = true\n"
+		section += "# It reports only tokens. Give your dollars per million, or say that it is on a flat rate.\n#price = { input = DOLLARS, output = DOLLARS }\n#unmetered = true\n"
 	}
 	return section + "\n", err
 }
