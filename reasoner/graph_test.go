@@ -111,9 +111,10 @@ func steps(p *Proof) int {
 }
 
 func TestProofsAreShortest(t *testing.T) {
-	var taxonomy, aliases strings.Builder
+	var taxonomy, aliases, zigzag strings.Builder
 	for i := range 300 {
 		fmt.Fprintf(&taxonomy, ":K%d rdfs:subClassOf :K%d .\n", i, i+1)
+		fmt.Fprintf(&zigzag, ":z%d :next :z%d . :z%d :next :z%[2]d .\n", 2*i, 2*i+1, 2*i+2)
 		fmt.Fprintf(&aliases, ":m%d owl:sameAs :m%d .\n", i, i+1)
 	}
 	for _, c := range []struct {
@@ -126,6 +127,7 @@ func TestProofsAreShortest(t *testing.T) {
 		{":next a owl:TransitiveProperty .\n" + chain(300), ":n0 :next :n300", "prp-trp", 300 + 2*299},
 		{":next a owl:TransitiveProperty ; owl:inverseOf :before . :before a owl:TransitiveProperty .\n" + chain(300), ":n0 :next :n300", "prp-trp", 300 + 2*299},
 		{":x a :K0 .\n" + taxonomy.String(), ":x a :K300", "cax-sco", 1 + 2*300},
+		{":next a owl:TransitiveProperty, owl:SymmetricProperty .\n" + zigzag.String(), ":z0 :next :z600", "prp-trp", 600 + 2*599 + 2*300},
 		{aliases.String(), ":m0 owl:sameAs :m300", "eq-trans", 300 + 299},
 	} {
 		proof := must(graphOf(t, c.data).Explain(t.Context(), tripleOf(t, c.goal)))(t)

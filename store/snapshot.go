@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"runtime"
 	"sync"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 
@@ -196,6 +197,9 @@ func (s *Snapshot) inherit(earlier *Snapshot, writes []tableWriter) {
 	s.holdLocked(growth)
 }
 
+// decodedLife lets the versions of a block that commits have replaced leave the cache before it is full.
+const decodedLife = 15 * time.Second
+
 // decodedBlock is what the cache holds: a block of pairs or one of terms.
 type decodedBlock struct {
 	run   []pairs.Pair
@@ -212,7 +216,7 @@ func (s *Store) cached(key uint64, decode func() (*decodedBlock, error)) (*decod
 	s.misses.Add(1)
 	block, err := decode()
 	if err == nil {
-		s.decoded.Set(key, block, int64(block.size))
+		s.decoded.SetWithTTL(key, block, int64(block.size), decodedLife)
 	}
 	return block, err
 }

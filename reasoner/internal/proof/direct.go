@@ -2,9 +2,11 @@ package proof
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/reasoner/internal/rules"
+	"github.com/gyre-rdf/gyre/store"
 )
 
 // A chain of n links has about n³ derivations, all of one size. The linear
@@ -35,17 +37,21 @@ func copies(r *rules.Rule) bool {
 	}, r.Name)
 }
 
-// respells reports whether a rule would only repeat eq-sym and eq-trans for the triple.
-func respells(r *rules.Rule, t triple) bool {
-	return t.P == ontology.SameAsID && r.Kind != rules.User && (r.Name == "eq-rep-s" || r.Name == "eq-rep-o")
-}
+// respells reports whether a rule only replaces a term with an equal one. It too maps a chain link by link.
+func respells(r *rules.Rule) bool { return strings.HasPrefix(r.Name, "eq-rep-") }
 
 // allows reports whether the linear search tries a rule on a goal.
 func (p *Prover) allows(r *rules.Rule, t triple) bool {
-	if copies(r) && p.transitive(t.P) {
-		return !p.matchDirect(t, func(triple) bool { return false })
+	direct := func() bool { return !p.matchDirect(t, func(triple) bool { return false }) }
+	switch {
+	case respells(r) && t.P == ontology.SameAsID && r.Name != "eq-rep-p":
+		return false // it would only repeat eq-sym and eq-trans
+	case (copies(r) || respells(r)) && p.transitive(t.P):
+		return direct()
+	case r.Kind == rules.Transitive && p.transitive(t.P):
+		return !direct() || !p.given[t]
 	}
-	return !respells(r, t)
+	return true
 }
 
 func (p *Prover) transitive(predicate ontology.ID) bool {
@@ -75,44 +81,83 @@ func (p *Prover) matchDirect(want triple, yield func(triple) bool) bool {
 	return true
 }
 
-// directLinks finds the links at one term, in the property itself and in those that are copied to it.
-func (p *Prover) directLinks(end triple) (links []triple) {
-	seen := map[ontology.ID]bool{}
-	note := func(pattern, found triple) {
-		link, other := end, found.O
-		if pattern.S == 0 {
-			other = found.S
+// linkSearch finds the direct links at one term: in the property itself, and
+// in the properties and at the equal terms whose triples are carried over to it.
+type linkSearch struct {
+	*Prover
+	end   triple
+	links []triple
+	seen  map[triple]bool
+	// queue has patterns with one end, and carried says whether copying alone brings each over.
+	queue   []triple
+	carried map[triple]bool
+}
+
+func (p *Prover) directLinks(end triple) []triple {
+	s := linkSearch{Prover: p, end: end, seen: map[triple]bool{}, carried: map[triple]bool{}}
+	for s.visit(end, true); len(s.queue) > 0; s.queue = s.queue[1:] {
+		pattern := s.queue[0]
+		p.matchGiven(pattern, func(t triple) { s.note(pattern, t, s.carried[pattern]) })
+		for _, predicate := range p.equals(pattern.P) {
+			s.visit(triple{S: pattern.S, P: predicate, O: pattern.O}, false)
 		}
-		if end.S == 0 {
-			link.S = other
-		} else {
-			link.O = other
+		for _, term := range s.respellings(pattern, max(pattern.S, pattern.O)) {
+			s.visit(withEnd(pattern, pattern.S != 0, term), false)
 		}
-		if !seen[other] && p.has(link) {
-			seen[other], links = true, append(links, link)
-		}
-	}
-	patterns := []triple{end}
-	for i := 0; i < len(patterns); i++ {
-		pattern := patterns[i]
-		p.matchGiven(pattern, func(t triple) { note(pattern, t) })
 		for _, r := range p.concluding(pattern) {
-			switch {
-			case copies(r):
+			if copies(r) {
 				for _, source := range p.sources(r, pattern) {
-					if !slices.Contains(patterns, source) {
-						patterns = append(patterns, source)
-					}
+					s.visit(source, s.carried[pattern])
 				}
-			case r.Kind != rules.Transitive && !respells(r, pattern):
+			} else if r.Kind != rules.Transitive && !respells(r) {
 				p.instances(r, pattern, false, func(t triple, _ []triple) bool {
-					note(pattern, t)
+					s.note(pattern, t, false)
 					return true
 				})
 			}
 		}
 	}
-	return links
+	return s.links
+}
+
+func withEnd(t triple, subject bool, term ontology.ID) triple {
+	if subject {
+		t.S = term
+	} else {
+		t.O = term
+	}
+	return t
+}
+
+// respellings returns the terms that may stand for an end of a link. A link of owl:sameAs has only its own.
+func (s *linkSearch) respellings(pattern triple, term ontology.ID) []ontology.ID {
+	if s.view.Equality.Rep(pattern.P) == ontology.SameAsID || s.end.P == ontology.SameAsID {
+		return []ontology.ID{term}
+	}
+	return s.equals(term)
+}
+
+func (s *linkSearch) visit(pattern triple, carried bool) {
+	if _, visited := s.carried[pattern]; !visited {
+		s.queue, s.carried[pattern] = append(s.queue, pattern), carried
+	}
+}
+
+// note takes the links that a match of a pattern gives.
+func (s *linkSearch) note(pattern, found triple, given bool) {
+	other := found.O
+	if pattern.S == 0 {
+		other = found.S
+	}
+	for _, term := range s.respellings(pattern, other) {
+		link := withEnd(s.end, s.end.S == 0, term)
+		if !s.seen[link] && s.has(link) {
+			s.seen[link], s.links = true, append(s.links, link)
+		}
+		if given && term == other {
+			s.given[link] = true
+		}
+	}
 }
 
 // sources returns the patterns that a copying rule carries over to a pattern.
@@ -127,18 +172,24 @@ func (p *Prover) sources(r *rules.Rule, pattern triple) (all []triple) {
 	return all
 }
 
-// matchGiven passes on the matches that need no premises.
+// matchGiven passes on the matches, of a pattern with one end, that need no premises.
 func (p *Prover) matchGiven(pattern triple, found func(triple)) {
-	if pattern.S != 0 && !pattern.S.IsLiteral() {
+	if end := max(pattern.S, pattern.O); end.IsLiteral() && pattern.P == ontology.SameAsID {
+		for _, spelling := range p.equals(end) {
+			found(withEnd(pattern, pattern.S == 0, spelling))
+		}
+	}
+	if pattern.S != 0 {
 		for _, pattern.O = range p.view.Support(pattern.P).Objects(nil, pattern.S) {
 			found(pattern)
 		}
 		return
 	}
-	p.match(0, pattern, func(t triple) bool {
-		if p.asserted(t) || p.axiom(t) != "" {
-			found(t)
+	for _, graph := range append(p.view.Graphs(0, pattern.P, pattern.O), 0) {
+		for _, part := range p.view.Match(graph, 0, pattern.P, pattern.O) {
+			for _, pair := range part.Pairs.In(store.ByObject) {
+				found(withEnd(pattern, true, pair.Value()))
+			}
 		}
-		return true
-	})
+	}
 }

@@ -5,7 +5,6 @@ package proof
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -52,14 +51,15 @@ type Prover struct {
 
 	tried  int
 	byHead map[rules.Key][]*rules.Rule
-	direct map[triple][]triple
+	direct map[triple][]triple // by the pattern of one end
+	given  map[triple]bool     // the direct links that copy an asserted one, and so need no chain
 }
 
 // New returns a prover for a snapshot whose closure has the given user rules.
 func New(s *store.Snapshot, user []*rules.Rule) *Prover {
-	p := &Prover{facts: newFacts(s), Effort: DefaultEffort, byHead: map[rules.Key][]*rules.Rule{}, direct: map[triple][]triple{}}
+	p := &Prover{facts: newFacts(s), Effort: DefaultEffort, byHead: map[rules.Key][]*rules.Rule{}, direct: map[triple][]triple{}, given: map[triple]bool{}}
 	for _, r := range rules.Generic(p.facts, p.original, p.value, user) {
-		if strings.HasPrefix(r.Name, "eq-rep-") && !p.view.Equality.Any() && !p.literals.Kinds().Variants {
+		if respells(r) && !p.view.Equality.Any() && !p.literals.Kinds().Variants {
 			continue // it could only replace a term with itself
 		}
 		p.byHead[r.Head.Key()] = append(p.byHead[r.Head.Key()], r)
@@ -113,7 +113,7 @@ func (p *Prover) Prove(ctx context.Context, t ontology.Triple) (*Proof, error) {
 // ProveViolation proves a stored violation. The proof's own triple has no predicate.
 func (p *Prover) ProveViolation(ctx context.Context, violation triple) (*Proof, error) {
 	// It is stored over representatives, but reads best with the terms that were asserted.
-	best, fewest, limit := violation, unproved, p.tried+maxEffort/10
+	best, fewest, limit := violation, unproved, p.tried+maxEffort/25
 	objects := p.equals(violation.O)
 	for _, s := range p.equals(violation.S) {
 		for i := 0; i < len(objects) && fewest > 1 && p.tried < limit; i++ {
