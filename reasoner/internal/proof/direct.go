@@ -40,6 +40,15 @@ func copies(r *rules.Rule) bool {
 // respells reports whether a rule only replaces a term with an equal one. It too maps a chain link by link.
 func respells(r *rules.Rule) bool { return strings.HasPrefix(r.Name, "eq-rep-") }
 
+// pointless reports whether a rule could only replace a term of the triple with itself.
+func (p *Prover) pointless(r *rules.Rule, t triple) bool {
+	if !respells(r) {
+		return false
+	}
+	replaced := [...]ontology.ID{t.S, t.P, t.O}[strings.Index("spo", r.Name[len("eq-rep-"):])]
+	return !p.view.Equality.Merged(replaced) && !replaced.IsLiteral()
+}
+
 // allows reports whether the linear search tries a rule on a goal.
 func (p *Prover) allows(r *rules.Rule, t triple) bool {
 	direct := func() bool { return !p.matchDirect(t, func(triple) bool { return false }) }

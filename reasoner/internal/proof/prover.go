@@ -59,9 +59,6 @@ type Prover struct {
 func New(s *store.Snapshot, user []*rules.Rule) *Prover {
 	p := &Prover{facts: newFacts(s), Effort: DefaultEffort, byHead: map[rules.Key][]*rules.Rule{}, direct: map[triple][]triple{}, given: map[triple]bool{}}
 	for _, r := range rules.Generic(p.facts, p.original, p.value, user) {
-		if respells(r) && !p.view.Equality.Any() && !p.literals.Kinds().Variants {
-			continue // it could only replace a term with itself
-		}
 		p.byHead[r.Head.Key()] = append(p.byHead[r.Head.Key()], r)
 	}
 	return p

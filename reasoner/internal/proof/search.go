@@ -98,7 +98,7 @@ func (s *search) expand(g *goal) {
 	for _, r := range s.concluding(g.triple) {
 		least := 1 + len(r.Axioms) + len(r.Body)
 		useful := func() bool { return least < g.size && g.context+least < s.bound }
-		if !useful() || s.linear && !s.allows(r, g.triple) {
+		if !useful() || s.pointless(r, g.triple) || s.linear && !s.allows(r, g.triple) {
 			continue
 		}
 		s.instances(r, g.triple, s.linear, func(_ triple, premises []triple) bool {

@@ -282,7 +282,7 @@ func Generic(terms Terms, match Matcher, value func(ontology.ID) ontology.ID, us
 	all := append([]*Rule{illTypedRule()}, user...)
 	for _, t := range templates() {
 		for _, r := range t.rules {
-			if t.role != shortcut {
+			if t.role != shortcut && t.role != reflexive { // a proof takes eq-ref to need no premise
 				whole := *r
 				whole.Body, whole.Filters = slices.Concat(t.schema.Atoms, r.Body), slices.Concat(t.schema.Filters, r.Filters)
 				all = append(all, &whole)

@@ -162,8 +162,11 @@ func (p Pattern) mostBound(done []bool, prefer int, bindings []ontology.ID) int 
 		}
 		for position, id := range [3]ontology.ID{t.S, t.P, t.O} {
 			if id != 0 {
-				score += [3]int{6, 4, 5}[position]
+				score += [3]int{4, 5, 3}[position]
 			}
+		}
+		if t.S == 0 && t.P == ontology.TypeID && t.O >= ontology.FirstFreeID {
+			score -= 2 // a class may have any number of members
 		}
 		if i == prefer {
 			score += 2

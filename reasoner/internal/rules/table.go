@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// role says what the evaluator does with a row. Proofs use every row but the shortcuts.
+// role says what the evaluator does with a row. Proofs use all but the last two kinds.
 type role uint8
 
 const (
