@@ -333,3 +333,20 @@ func TestAFlakyCheckGivesOneTrialBothOutcomes(t *testing.T) {
 		`SELECT ?trial { ?trial gyre:hasOutcome gyre:Pass, gyre:Fail }`, nil)))), 1)
 	same(t, "resolved", must(record.Ask(t.Context(), r.graph, record.System(`ASK { ?i gyre:resolved ?f }`, nil))), false)
 }
+
+func TestHidingAFailingTestFromTheRunnerIsNotGreen(t *testing.T) {
+	const runner = `case $(cat mode) in
+		broken) printf 'FAILED t.py::b\n1 failed, 1 passed in 0.1s\n'; exit 1;;
+		hidden) echo '1 passed, 1 deselected in 0.1s';;
+		mended) echo '2 passed in 0.1s';;
+	esac`
+	r := newRig(t, files{"mode": "broken\n"}, scripts{
+		"maker": "if [ $N = 1 ]; then echo hidden; else echo mended; fi > mode", "hider": "echo hidden > mode",
+	})
+	result := r.drive(r.submit(request{ValidationCmd: runner, Settings: settings{Limits: limits{MaxRounds: new(0)}}}), loop.ReasonGoalMet)
+	same(t, "iterations", result.Iters, 2)
+	contains(t, "the second prompt", r.callsTo("maker")[1].Prompt, "only 1 of the 2 tests")
+
+	allowed := r.submit(request{Objective: "drop it", ValidationCmd: runner, AllowTestRemoval: true, Settings: settings{Worker: "hider"}})
+	same(t, "calls when removal is allowed", r.drive(allowed, loop.ReasonGoalMet).WorkerCalls, 1)
+}

@@ -104,6 +104,7 @@ func (r Report) Join(other Report) Report {
 	return Report{
 		Runner: cmp.Or(r.Runner, other.Runner), Tests: slices.Concat(r.Tests, other.Tests),
 		Passed: r.Passed + other.Passed, Failed: r.Failed + other.Failed, Skipped: r.Skipped + other.Skipped,
+		Errors: r.Errors + other.Errors,
 	}
 }
 

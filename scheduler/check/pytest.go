@@ -43,6 +43,9 @@ func (t *tally) countAll(summary string) {
 	for _, match := range counted().FindAllStringSubmatch(summary, -1) {
 		n, _ := strconv.Atoi(match[1])
 		t.count(outcomeOf(match[2]), n)
+		if strings.HasPrefix(match[2], "error") {
+			t.Errors += n
+		}
 	}
 }
 

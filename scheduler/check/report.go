@@ -2,6 +2,8 @@
 // run is green, and failures under fingerprints that are the same from run to run.
 package check
 
+import "strings"
+
 // Runner is a test runner whose output is understood.
 type Runner string
 
@@ -53,6 +55,35 @@ type Report struct {
 	Passed  int `json:"passed"`
 	Failed  int `json:"failed"`
 	Skipped int `json:"skipped"`
+	// Errors is the part of Failed that pytest met outside a test's body, perhaps after counting that test.
+	Errors int `json:"errors,omitempty"`
+}
+
+// MaxNamed bounds the tests that a report names once it is passed on.
+const MaxNamed = 2000
+
+// Extent is how much a run covered, passing or not, in a unit that is the same whether it is red or green: packages
+// for go test, which names no passing test unasked, and otherwise tests. Where failures can outnumber tests, it errs low.
+func (r Report) Extent() (n int, unit string) {
+	packages, failed := map[string]bool{}, map[string]bool{}
+	for _, test := range r.Tests {
+		ran := test.Outcome == Fail && test.Name != "" // with no name, the suite did not load
+		if ran {
+			failed[test.ID()] = true
+		}
+		if (ran || test.Outcome == Pass) && !strings.HasSuffix(test.Suite, ".py") {
+			packages[test.Suite] = true
+		}
+	}
+	switch {
+	case r.Runner == "", r.Runner == GoTest && len(r.Tests) >= MaxNamed:
+		return 0, ""
+	case r.Runner == GoTest:
+		return len(packages), "packages"
+	case r.Runner == Pytest:
+		return r.Passed + min(len(failed), r.Failed-r.Errors), "tests"
+	}
+	return r.Passed + min(r.Failed, 1), "tests"
 }
 
 // Failure is one distinct thing that went wrong in a run.

@@ -127,6 +127,9 @@ type Course struct {
 	// Check is the last run of the check on Tree.
 	Check       *Check `rdf:"standingCheck"`
 	BaselineRed bool   `rdf:"baselineRed"`
+	// Extent is how many tests or packages, as ExtentUnit says, ran in a baseline whose tests failed.
+	Extent     int    `rdf:"baselineExtent"`
+	ExtentUnit string `rdf:"baselineExtentUnit"`
 	// Fewest and BestScore are the marks that count as progress when beaten.
 	Fewest    *int     `rdf:"fewestFailures"`
 	BestScore *float64 `rdf:"bestScore"`

@@ -1,9 +1,12 @@
 package machine
 
 import (
+	"fmt"
 	"time"
 
+	"github.com/gyre-rdf/gyre/scheduler/check"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
 
@@ -44,6 +47,9 @@ func (e Checked) apply(m *machine) {
 		if l.BaselineRed = !l.Check.Green; l.BaselineRed {
 			l.Fewest = new(l.Check.Count())
 		}
+		if e.Result.Report.Failed > 0 && !l.AllowTestRemoval && m.lastLeg() {
+			l.Extent, l.ExtentUnit = e.Result.Report.Extent()
+		}
 		m.afterBaseline()
 	case loop.StageMeasure:
 		m.measured(e.Result)
@@ -52,8 +58,21 @@ func (e Checked) apply(m *machine) {
 		it.Holdout.Failures, it.Holdout.Leading = nil, "" // they would reach makers through memory
 		m.afterHoldout()
 	default:
-		m.validated(e.Result)
+		m.validated(m.unlessShrunk(e.Result))
 	}
+}
+
+// unlessShrunk turns red a green run that covers less than the failing baseline did. The gate
+// sees a test that is deleted or skipped, but not one that a setting keeps the runner from finding.
+func (m *machine) unlessShrunk(result step.ValidateResult) step.ValidateResult {
+	extent, unit := result.Report.Extent()
+	if l := m.l; result.Green && m.it.To != l.Base && unit == l.ExtentUnit && extent < l.Extent {
+		result.Green = false
+		result.Summary = fmt.Sprintf("only %d of the %d %s that ran at first still run; make the rest run and pass (the loop does not have allow_test_removal)",
+			extent, l.Extent, unit)
+		result.Failures = []check.Failure{{Fingerprint: record.Hash("shrunk", l.Workspace), Summary: result.Summary, Count: 1}}
+	}
+	return result
 }
 
 func (m *machine) validated(result step.ValidateResult) {

@@ -24,11 +24,8 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/workspace"
 )
 
-// A result names at most this many tests and failures. The counts are always complete.
-const (
-	maxTests    = 2000
-	maxFailures = 100
-)
+// A result names at most this many failures. The counts are always complete.
+const maxFailures = 100
 
 // Validate implements step.Executor.
 func (e *Executor) Validate(ctx context.Context, request step.ValidateRequest) (step.ValidateResult, error) {
@@ -97,7 +94,7 @@ func conclude(result *step.ValidateResult, request step.ValidateRequest) {
 	default:
 		result.Green, result.Summary = true, "exited with code 0"
 	}
-	result.Report = report.Limit(maxTests)
+	result.Report = report.Limit(check.MaxNamed)
 	if result.Green {
 		return
 	}
@@ -113,7 +110,7 @@ func conclude(result *step.ValidateResult, request step.ValidateRequest) {
 }
 
 func (e *Executor) cleanReport(report check.Report) check.Report {
-	report = report.Limit(maxTests)
+	report = report.Limit(check.MaxNamed)
 	for i, test := range report.Tests {
 		report.Tests[i].Suite, report.Tests[i].Name = lines.Cut(e.clean(test.Suite), 500), lines.Cut(e.clean(test.Name), 500)
 		report.Tests[i].Message = e.clean(test.Message)
