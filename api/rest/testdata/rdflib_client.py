@@ -1,8 +1,12 @@
 """Works a SPARQL endpoint with rdflib: rdflib_client.py URL TOKEN"""
 import sys
 
-from rdflib import RDF, RDFS, Graph, Literal, Namespace
+from rdflib import RDF, RDFS, Graph, Literal, Namespace, plugin
 from rdflib.plugins.stores.sparqlstore import SPARQLUpdateStore
+from rdflib.query import ResultParser
+
+# Older versions take a graph only as RDF/XML, which gyre does not write.
+reads_turtle_answers = any(plugin.plugins("text/turtle", ResultParser))
 
 url, token = sys.argv[1:]
 ex = Namespace("http://example.org/")
@@ -18,8 +22,9 @@ for method, results in [("GET", "xml"), ("POST", "json"), ("POST_FORM", "xml")]:
 
     rows = store.query("SELECT ?name { ?x a <http://example.org/Animal> ; <http://example.org/name> ?name }")
     assert [row[0] for row in rows] == [name], list(rows)
-    built = store.query("CONSTRUCT WHERE { ?x a <http://example.org/Animal> }")
-    assert set(built.graph) == {(ex.tom, RDF.type, ex.Animal)}, set(built.graph)
+    if reads_turtle_answers:
+        built = store.query("CONSTRUCT WHERE { ?x a <http://example.org/Animal> }")
+        assert set(built.graph) == {(ex.tom, RDF.type, ex.Animal)}, set(built.graph)
 
     graph.remove((ex.tom, RDF.type, ex.Cat))
     assert store.query("ASK { ?x a <http://example.org/Animal> }").askAnswer is False
