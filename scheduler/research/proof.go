@@ -78,7 +78,11 @@ func verbOf(property ontology.Term) string {
 		return "has the " + name
 	case "broader":
 		return "is a kind of"
-	case "addressedBy", "conceptOf", "inDomain", "judgedBy", "madeBy", "symptomOf":
+	case "hasNote":
+		return "has a note at"
+	case "callsOn":
+		return "uses"
+	case "addressedBy", "conceptOf", "inDomain", "inPackage", "judgedBy", "madeBy", "owedBy", "symptomOf":
 		return "is " + spell(name)
 	default:
 		return spell(name)
@@ -104,7 +108,7 @@ func (n *namer) sentence(ctx context.Context, t ontology.Triple) string {
 		return quoted(t.S) + " was judged"
 	case t.P != ontology.RDFType:
 		return quoted(t.S) + " " + verbOf(t.P) + " " + quoted(t.O)
-	case strings.HasPrefix(t.O.Value(), ontology.Gyre) && slices.Contains([]string{"Tainted", "Invalid", "Flaky", "Passing", "Failing"}, localName(t.O)):
+	case strings.HasPrefix(t.O.Value(), ontology.Gyre) && slices.Contains([]string{"Tainted", "Invalid", "Flaky", "Passing", "Failing", "Outdated"}, localName(t.O)):
 		return quoted(t.S) + " is " + spell(localName(t.O))
 	}
 	return quoted(t.S) + " is of the class " + localName(t.O)
@@ -126,7 +130,7 @@ func (n *namer) tell(ctx context.Context, lines []string, p *reasoner.Proof, dep
 	if len(facts) == 1 && strings.HasPrefix(p.Rule, "prp-inv") {
 		return n.tell(ctx, lines, facts[0], depth)
 	}
-	if len(facts) == 1 && facts[0].O == record.Vocab("RestingOnInvalid") {
+	if len(facts) == 1 && (facts[0].O == record.Vocab("RestingOnInvalid") || facts[0].O == record.Vocab("CallingOnInvalid")) {
 		facts = slices.DeleteFunc(slices.Clone(facts[0].Premises), isAxiom)
 	}
 	if len(facts) > 0 && n.sentence(ctx, facts[0].Triple) == n.sentence(ctx, p.Triple) {

@@ -36,13 +36,15 @@ type Claim struct {
 // minClaimWords is the length under which a sentence is taken for a caption or a label.
 const minClaimWords = 4
 
-var patterns = sync.OnceValue(func() (p struct{ address, codeSpan, symbol, selector, variable, retired, invented, historical, appeal, citation *regexp.Regexp }) {
+var patterns = sync.OnceValue(func() (p struct{ address, codeSpan, symbol, selector, variable, retired, warned, placeholder, invented, historical, appeal, citation *regexp.Regexp }) {
 	p.address = regexp.MustCompile(`https?://[^\s<>"]*[^\s<>".,;:)\]]`)
 	p.codeSpan = regexp.MustCompile("`([^`]+)`")
 	p.symbol = regexp.MustCompile(`^[*&]?((?:[a-z]\w*\.)?[A-Z]\w*(?:\.[A-Z]\w*)?)(?:\(.*\)|\{.*\})?$`)
 	p.selector = regexp.MustCompile(`(?:^|[^\w./"])([a-z]\w*\.[A-Z]\w*)`)
 	p.variable = regexp.MustCompile(`(\w+)(?:, \w+)* :?= |(?:var |[(,] ?)(\w+) [*\[\w]`)
 	p.retired = regexp.MustCompile(`(?i)deprecat|\b(removed|renamed|replace[sd]|no longer|formerly|previously|legacy|instead of|old)\b`)
+	p.warned = regexp.MustCompile(`(?i)deprecat|discourag|anti.?pattern|wrong way`)
+	p.placeholder = regexp.MustCompile(`XX|Xxx|\.(My|Your|Some)[A-Z]|Foo|Example`)
 	p.invented = regexp.MustCompile("(?i)(^\\W*(then )?(create|add)\\b[^`]*|\\b(for example|for instance|e\\.g\\.|such as)[,:]? )$")
 	p.historical = regexp.MustCompile(`(?i)(^|[/_. -])(change(log|s)|history|news|release.?notes|releases?|migrat\w*|upgrad\w*|rfcs?|proposals?)([/_. -]|$)`)
 	p.appeal = regexp.MustCompile(`(?i)\b((studies|research|experts|surveys) (have |has )?(show|prove|agree|confirm|suggest)\w*|it is (well.|widely )known|it has been (shown|proven?d?))\b`)
@@ -75,13 +77,13 @@ func (s *source) considerClaim(kind blockKind, u unit, place, passage int) {
 func (s *source) findCode(c *Claim, kind blockKind) {
 	p := patterns()
 	if s.domain.dir == "" || kind != goListing && !strings.Contains(c.Text, "`") ||
-		p.retired.MatchString(wordsOf(c.Text, kind)) || s.historical() {
+		p.retired.MatchString(wordsOf(c.Text, kind)) || s.retired || s.historical() {
 		return
 	}
 	if kind == goListing {
 		code, _, _ := strings.Cut(c.Text, "//")
 		for _, match := range p.selector.FindAllStringSubmatch(code, -1) {
-			if qualifier, _, _ := strings.Cut(match[1], "."); !slices.Contains(s.variables, qualifier) {
+			if qualifier, _, _ := strings.Cut(match[1], "."); !slices.Contains(s.variables, qualifier) && !p.placeholder.MatchString(match[1]) {
 				c.names = append(c.names, match[1])
 			}
 		}

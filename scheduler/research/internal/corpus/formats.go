@@ -161,7 +161,7 @@ func (s *source) clean(text string) string {
 }
 
 func (f *file) version(content []byte) string {
-	return record.Hash(readerVersion, f.domain.dir, f.domain.name, string(content))
+	return record.Hash(f.domain.context(), string(content))
 }
 
 // parse returns what a file says.

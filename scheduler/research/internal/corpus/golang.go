@@ -15,9 +15,6 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
 
-// minRemark is the length from which a comment that documents no declaration is a passage.
-const minRemark = 160
-
 func packageIRI(importPath string) ontology.Term {
 	return ontology.IRI("urn:gyre:go:" + (&url.URL{Path: importPath}).EscapedPath())
 }
@@ -29,16 +26,15 @@ func symbolIRI(pkg ontology.Term, name string) ontology.Term {
 // goReader reads one Go file by its syntax alone, so no dependency has to be present and nothing is run.
 type goReader struct {
 	*source
-	files   *token.FileSet
-	file    *ast.File
-	code    string
-	pkg     ontology.Term
-	subject map[*ast.CommentGroup]string // what each doc comment is about
-	members map[*ast.CommentGroup]string // the text of the group that a comment heads
+	files *token.FileSet
+	file  *ast.File
+	code  string
+	pkg   ontology.Term
+	parts []part
 }
 
 func readGo(_ context.Context, s *source, code string) error {
-	r := goReader{source: s, files: token.NewFileSet(), code: code, subject: map[*ast.CommentGroup]string{}, members: map[*ast.CommentGroup]string{}}
+	r := goReader{source: s, files: token.NewFileSet(), code: code}
 	var err error
 	r.file, err = parser.ParseFile(r.files, "", code, parser.ParseComments|parser.SkipObjectResolution)
 	if r.file.Name.Name == "" {
@@ -52,9 +48,13 @@ func readGo(_ context.Context, s *source, code string) error {
 		return err
 	}
 	importPath := path.Join(s.domain.name, filepath.ToSlash(relative))
+	if r.domain.name == "std" { // the standard library's module is no part of its import paths
+		importPath = filepath.ToSlash(relative)
+	}
 	r.pkg = packageIRI(importPath)
 	if strings.HasSuffix(s.location, "_test.go") {
 		s.link(s.id, "tests", r.pkg)
+		r.addSkippedTests()
 		return nil
 	}
 	s.link(s.id, "inPackage", r.pkg)
@@ -67,12 +67,14 @@ func readGo(_ context.Context, s *source, code string) error {
 			s.link(r.pkg, "imports", packageIRI(imported))
 		}
 	}
-	r.subject[r.file.Doc] = "package " + r.file.Name.Name
+	r.beginPart("package "+r.file.Name.Name, r.file.Doc, r.file.Package)
+	r.deprecate(r.pkg, r.file.Doc)
 	for _, declaration := range r.file.Decls {
 		r.declare(declaration)
 	}
 	if !ast.IsGenerated(r.file) {
-		r.addComments()
+		r.addParts()
+		r.addDebts()
 	}
 	return nil
 }
@@ -84,11 +86,9 @@ func (r *goReader) declare(declaration ast.Decl) {
 		if d.Recv != nil && len(d.Recv.List) > 0 {
 			owner = receiver(d.Recv.List[0].Type)
 		}
-		r.addSymbol(owner, d.Name, d.Doc)
+		r.beginPart(r.addSymbol(owner, d.Name, d.Doc), d.Doc, d.Pos())
 	case *ast.GenDecl:
-		if d.Lparen.IsValid() && d.Tok != token.IMPORT && d.Doc != nil {
-			r.members[d.Doc] = r.code[r.files.Position(d.Lparen).Offset+1:][:max(0, min(d.Rparen, r.file.FileEnd)-d.Lparen-1)]
-		}
+		r.beginPart("", d.Doc, d.Pos())
 		for _, spec := range d.Specs {
 			r.declareSpec(spec, d)
 		}
@@ -105,10 +105,10 @@ func (r *goReader) declareSpec(spec ast.Spec, group *ast.GenDecl) {
 	switch spec := spec.(type) {
 	case *ast.ValueSpec:
 		for _, name := range spec.Names {
-			r.addSymbol("", name, docOr(spec.Doc))
+			r.beginMember(r.addSymbol("", name, docOr(spec.Doc)), spec.Doc)
 		}
 	case *ast.TypeSpec:
-		r.addSymbol("", spec.Name, docOr(spec.Doc))
+		r.beginMember(r.addSymbol("", spec.Name, docOr(spec.Doc)), spec.Doc)
 		var members *ast.FieldList
 		switch t := spec.Type.(type) {
 		case *ast.StructType:
@@ -120,7 +120,7 @@ func (r *goReader) declareSpec(spec ast.Spec, group *ast.GenDecl) {
 		}
 		for _, member := range members.List {
 			for _, name := range member.Names {
-				r.addSymbol(spec.Name.Name, name, member.Doc)
+				r.beginMember(r.addSymbol(spec.Name.Name, name, member.Doc), member.Doc)
 			}
 		}
 	}
@@ -136,48 +136,37 @@ func receiver(t ast.Expr) string {
 	return ""
 }
 
-func (r *goReader) addSymbol(owner string, ident *ast.Ident, doc *ast.CommentGroup) {
+// addSymbol records a declaration if it is exported, and returns its name within its package's.
+func (r *goReader) addSymbol(owner string, ident *ast.Ident, doc *ast.CommentGroup) (qualified string) {
 	name := strings.TrimPrefix(owner+"."+ident.Name, ".")
-	qualified := r.file.Name.Name + "." + name
-	if r.subject[doc] == "" {
-		r.subject[doc] = qualified
+	qualified = r.file.Name.Name + "." + name
+	if ident.IsExported() {
+		id := symbolIRI(r.pkg, name)
+		r.classify(id, "Symbol")
+		r.name(id, qualified)
+		r.link(id, "declaredIn", r.id)
+		r.deprecate(id, doc)
 	}
-	if !ident.IsExported() {
-		return
-	}
-	id := symbolIRI(r.pkg, name)
-	r.classify(id, "Symbol")
-	r.name(id, qualified)
-	r.link(id, "declaredIn", r.id)
-	if _, notice, found := strings.Cut("\n"+doc.Text(), "\nDeprecated:"); found {
-		notice, _, _ = strings.Cut(notice, "\n\n")
-		r.invalidate(id, "is deprecated ("+strings.TrimSuffix(words.Line(notice, 120), ".")+")")
+	return qualified
+}
+
+// deprecation returns the notice in a doc comment.
+func deprecation(doc *ast.CommentGroup) (notice string, found bool) {
+	_, notice, found = strings.Cut("\n"+doc.Text(), "\nDeprecated:")
+	notice, _, _ = strings.Cut(notice, "\n\n")
+	return strings.TrimSuffix(words.Line(notice, 120), "."), found
+}
+
+func (r *goReader) deprecate(id ontology.Term, doc *ast.CommentGroup) {
+	if notice, found := deprecation(doc); found {
+		r.invalidate(id, "is deprecated ("+notice+")")
 	}
 }
 
-// addComments makes a passage of each doc comment and of each long remark. A licence before the package clause is neither.
-func (r *goReader) addComments() {
-	for _, comment := range r.file.Comments {
-		text, subject := comment.Text(), r.subject[comment]
-		if subject == "" && (len(text) < minRemark || comment.Pos() < r.file.Package) || strings.HasPrefix(text, "Copyright") {
-			continue
-		}
-		if subject == "" {
-			subject = r.file.Name.Name + "/" + filepath.Base(r.location)
-		}
-		line := r.files.PositionFor(comment.Pos(), false).Line
-		start, open := line, ""
-		for _, b := range paragraphs(text) {
-			if len(open)+len(b.text) > passageSize && open != "" {
-				r.addPassage(start, subject, strings.TrimSpace(open))
-				start, open = line+b.place-1, ""
-			}
-			flat := words.Line(b.text, 4*passageSize)
-			open += flat + "\n"
-			r.tally.Add(r.analyzer, flat, words.InText)
-		}
-		if open += words.Line(r.members[comment], passageSize); open != "" {
-			r.addPassage(start, subject, strings.TrimSpace(open))
-		}
-	}
+// text returns the code between two positions, which may lie past the end of a file that is cut short.
+func (r *goReader) text(from, to token.Pos) string {
+	file := r.files.File(r.file.FileStart)
+	return r.code[file.Offset(from):file.Offset(max(from, to))]
 }
+
+func (r *goReader) line(at token.Pos) int { return r.files.PositionFor(at, false).Line }

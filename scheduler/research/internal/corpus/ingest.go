@@ -190,7 +190,7 @@ func (in *ingestion) examine(ctx context.Context, r *root, f *file, analyzer *wo
 	} else if err == nil && status.Mode&unix.S_IFMT != unix.S_IFREG {
 		return outcome{reading: reading{Unsupported: true}}
 	}
-	now := reading{Stamp: stampOf(&status), Context: readerVersion + f.domain.name + f.domain.dir}
+	now := reading{Stamp: stampOf(&status), Context: f.domain.context()}
 	current := in.stored[f.id].version
 	if last := r.before.Files[f.path]; last.Stamp == now.Stamp && now.Stamp != (stamp{}) && last.Context == now.Context && last.Version == current {
 		return outcome{reading: last}

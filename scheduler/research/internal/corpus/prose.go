@@ -72,12 +72,14 @@ func (p *prose) addBlock(b block) {
 		p.flush()
 		p.section = b.text
 		p.title = cmp.Or(p.title, b.text)
+		p.retired = patterns().warned.MatchString(p.title + "\n" + b.text)
 		p.tally.Add(p.analyzer, b.text, words.InHeading)
 		return
 	}
 	if p.text.Len()+len(b.text) > passageSize || p.paged && b.place != p.start {
 		p.flush()
 	}
+	p.retired = p.retired || b.kind == paragraph && patterns().warned.MatchString(wordsOf(b.text, b.kind))
 	if b.kind == goListing {
 		p.variables = variablesOf(b.text)
 	}

@@ -3,18 +3,19 @@ package corpus
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/record"
+	"github.com/gyre-rdf/gyre/scheduler/research/internal/fulltext"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
 
 // Hit is the passage of a source that best matches a question.
 type Hit struct {
 	Source                  ontology.Term
+	Label                   string // the source's, as project/path
 	Location, Heading, Text string
 	Excerpt                 string // the sentences of Text that bear most on the question
 	Prose                   bool   // the source is a document or a paper
@@ -25,49 +26,61 @@ type Hit struct {
 }
 
 const (
-	// floor is the share of a question's weight that a relevant passage holds. Rare words weigh most, absent ones most of all.
-	floor = 0.7
-	// nearby is the distance, in terms, within which two words of a question are taken to belong together.
-	nearby = 3
 	// rereadFactor is how many passages are read for each hit that is wanted.
-	rereadFactor = 6
+	rereadFactor = 8
 	perSource    = 3
-	// Prose is written to explain, and a passage shorter than slightSize bytes seldom does.
-	proseBoost = 1.3
-	slightSize = 200
 )
 
-// Search returns the best passage of up to limit sources, the relevant ones first.
-func (c *Corpus) Search(ctx context.Context, question string, limit int) ([]Hit, error) {
+// Search returns the best passage of up to limit sources, the relevant ones first. If the
+// question names a project, and that has relevant sources, only that project is searched.
+func (c *Corpus) Search(ctx context.Context, text string, limit int) ([]Hit, error) {
 	analyzer := new(words.Analyzer)
-	terms := analyzer.Question(question)
-	found, err := c.index.Search(ctx, terms, rereadFactor*max(limit, 10), perSource)
+	query := fulltext.Query{Terms: analyzer.Question(text), Limit: rereadFactor * max(limit, 10), PerSource: perSource}
+	projects, err := c.index.Projects(ctx)
 	if err != nil {
 		return nil, err
 	}
+	if narrow := narrowed(analyzer, query, text, projects); len(narrow.Projects) > 0 && len(narrow.Terms) > 0 {
+		if hits, err := c.search(ctx, analyzer, narrow, limit); err != nil || len(hits) > 0 && hits[0].Relevant {
+			return hits, err
+		}
+	}
+	return c.search(ctx, analyzer, query, limit)
+}
+
+// narrowed turns the names of projects in a question from words to look for into places to look.
+func narrowed(analyzer *words.Analyzer, query fulltext.Query, text string, projects []string) fulltext.Query {
+	names := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" \t\n,;:?!'’\"`()", r) })
+	for _, project := range projects {
+		terms := analyzer.Question(project)
+		if slices.Contains(names, strings.ToLower(project)) && slices.ContainsFunc(terms, func(term string) bool { return !words.Commonplace(term) }) {
+			query.Projects = append(query.Projects, project)
+			query.Terms = slices.DeleteFunc(slices.Clone(query.Terms), func(term string) bool { return slices.Contains(terms, term) })
+		}
+	}
+	return query
+}
+
+func (c *Corpus) search(ctx context.Context, analyzer *words.Analyzer, query fulltext.Query, limit int) ([]Hit, error) {
+	found, err := c.index.Search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	q := question{analyzer, query.Terms, found.Weights}
 	var hits []Hit
 	for _, m := range found.Matches {
 		source := ontology.IRI(m.Source)
 		rows, err := record.Select[Hit](ctx, c.graph, record.Closure(`
-			SELECT ?location ?heading ?text (EXISTS { ?source a gyre:Invalid } AS ?invalid)
+			SELECT ?label ?location ?heading ?text (EXISTS { ?source a gyre:Invalid } AS ?invalid)
 				(EXISTS { ?source a gyre:Document } || EXISTS { ?source a gyre:Paper } AS ?prose) {
-				?passage gyre:passageText ?text ; gyre:location ?location OPTIONAL { ?passage gyre:heading ?heading }
+				?source rdfs:label ?label . ?passage gyre:passageText ?text ; gyre:location ?location OPTIONAL { ?passage gyre:heading ?heading }
 			} LIMIT 1`, record.Bindings{"passage": passageIRI(source, m.Number), "source": source}))
 		if err != nil {
 			return nil, err
 		}
 		for _, hit := range rows {
-			said := slices.Collect(analyzer.Terms(hit.Heading + "\n" + hit.Text))
-			together := cohesion(terms, said)
-			whole := !slices.ContainsFunc(terms, func(term string) bool { return !words.Incidental(term) && !slices.Contains(said, term) })
-			hit.Source, hit.Score = source, m.Score*(1+together)*min(1, 0.5+0.5*float64(len(hit.Text))/slightSize)
-			listed := isChangeLog(hit.Location)
-			if hit.Prose && !listed {
-				hit.Score *= proseBoost
-			}
-			// Words that merely occur in one passage have to make up more of the question than words that occur together.
-			hit.Relevant = m.Coverage >= floor && (together > 0 || whole) &&
-				(!listed || inOneLine(analyzer, hit.Text, terms, found.Weights))
+			hit.Source = source
+			hit.Score, hit.Relevant = q.judge(hit, m)
 			hits = append(hits, hit)
 		}
 	}
@@ -88,69 +101,7 @@ func (c *Corpus) Search(ctx context.Context, question string, limit int) ([]Hit,
 	})
 	hits = hits[:min(limit, len(hits))]
 	for i := range hits {
-		hits[i].Excerpt = excerpt(analyzer, hits[i].Text, terms, found.Weights)
+		hits[i].Excerpt = q.excerpt(hits[i].Text)
 	}
 	return hits, nil
-}
-
-// isChangeLog reports whether a location is in a list of changes, whose entries have nothing to do with each other.
-func isChangeLog(location string) bool {
-	name := strings.ToLower(filepath.Base(location))
-	name = name[:strings.IndexAny(name+".", ".-_:")]
-	return !strings.Contains(filepath.Base(location), ".go:") && (name == "changelog" || name == "changes")
-}
-
-// inOneLine reports whether one line holds most of what a text has of a question.
-func inOneLine(analyzer *words.Analyzer, text string, question []string, weights []float64) bool {
-	needed := floor * weigh(analyzer, text, question, weights)
-	for line := range strings.Lines(text) {
-		if weigh(analyzer, line, question, weights) >= needed {
-			return true
-		}
-	}
-	return false
-}
-
-// weigh returns the weight of a question's terms that a text holds.
-func weigh(analyzer *words.Analyzer, text string, question []string, weights []float64) (weight float64) {
-	terms := slices.Collect(analyzer.Terms(text))
-	for i, term := range question {
-		if slices.Contains(terms, term) {
-			weight += weights[i]
-		}
-	}
-	return weight
-}
-
-// excerptSize is the length in characters of an excerpt.
-const excerptSize = 320
-
-// excerpt returns a text from the sentence that holds most of a question's weight.
-func excerpt(analyzer *words.Analyzer, text string, question []string, weights []float64) string {
-	start, best, lineStart := 0, 0.0, 0
-	for line := range strings.Lines(text) {
-		for offset, sentence := range words.Sentences(line) {
-			if weight := weigh(analyzer, sentence, question, weights); weight > best {
-				start, best = lineStart+offset, weight
-			}
-		}
-		lineStart += len(line)
-	}
-	return words.Line(text[start:], excerptSize)
-}
-
-// cohesion returns the share of a question's terms that stand near another of them in a text.
-func cohesion(question, text []string) float64 {
-	near := map[string]bool{}
-	for i, term := range text {
-		if !slices.Contains(question, term) {
-			continue
-		}
-		for _, other := range text[i+1 : min(len(text), i+1+nearby)] {
-			if other != term && slices.Contains(question, other) {
-				near[term], near[other] = true, true
-			}
-		}
-	}
-	return float64(len(near)) / float64(len(question))
 }

@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -24,6 +25,7 @@ type source struct {
 
 	title     string
 	section   string   // the heading that is being read under
+	retired   bool     // the section has said that what it shows is not to be used
 	variables []string // of the Go listing that is being read
 	paged     bool     // places in it are pages, not lines
 	passages  []string
@@ -76,6 +78,11 @@ func (s *source) say(subject ontology.Term, property, text string) {
 	if text != "" {
 		s.link(subject, property, ontology.String(text))
 	}
+}
+
+// count states a gyre: property whose value is a whole number.
+func (s *source) count(subject ontology.Term, property string, n int) {
+	s.link(subject, property, ontology.Typed(strconv.Itoa(n), ontology.XSDInteger))
 }
 
 func (s *source) classify(subject ontology.Term, class string) {
@@ -141,6 +148,9 @@ func (s *source) finish(class string, root ontology.Term) {
 	s.classify(s.domain.id, "Domain")
 	s.name(s.domain.id, words.Line(s.domain.name, maxTitle))
 	s.say(s.domain.id, "location", lines.Plain(s.domain.dir))
+	if s.domain.goVersion > 0 {
+		s.count(s.domain.id, "requiresGo", s.domain.goVersion)
+	}
 	if s.domain.outer != nil {
 		s.link(s.domain.id, "partOfProject", s.domain.outer.id)
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -103,6 +104,7 @@ type domain struct {
 	id        ontology.Term
 	name, dir string
 	project   bool
+	goVersion int     // the N of the go 1.N that its go.mod requires
 	outer     *domain // the project that this one lies within
 }
 
@@ -127,9 +129,17 @@ func (known domains) of(dir string) *domain {
 		d = d.outer
 	} else if content, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && modfile.ModulePath(content) != "" {
 		d.name = modfile.ModulePath(content)
+		if module, err := modfile.ParseLax("go.mod", content, nil); err == nil && module.Go != nil {
+			d.goVersion = goMinor("go" + module.Go.Version)
+		}
 	}
 	known[dir] = d
 	return d
+}
+
+// context is all that a file's statements take from its domain.
+func (d *domain) context() string {
+	return record.Hash(readerVersion, d.dir, d.name, strconv.Itoa(d.goVersion))
 }
 
 // label names a path of the domain briefly.

@@ -4,16 +4,12 @@
 package fulltext
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/cachefile"
-	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
 
 // Passage is a piece of a source, as it is indexed.
@@ -21,7 +17,7 @@ type Passage struct {
 	Source        string
 	Number        int
 	Heading, Text string
-	// Name is the source's. Its words count as the passage's, since a question often names the project or package.
+	// Name is the source's, as project/path. Its words count as the passage's, since a question often names the package.
 	Name string
 }
 
@@ -117,122 +113,4 @@ func (x *Index) update(ctx context.Context, segments []*segment) ([]*segment, er
 	}
 	added, err := b.finish()
 	return append(segments, added), err
-}
-
-// Match is a passage that holds some of a query's terms.
-type Match struct {
-	Source string
-	Number int
-	Score  float64
-	// Coverage is the share of the query's weight that is in the terms that the passage holds.
-	Coverage float64
-}
-
-// Result is the answer to a query.
-type Result struct {
-	Matches []Match
-	// Weights gives each term's rarity. It is highest for a term that no passage holds.
-	Weights []float64
-}
-
-// The parameters of BM25. The penalty is under the usual 0.75, which lets one-line comments outrank explanations.
-const (
-	saturation    = 1.2
-	lengthPenalty = 0.35
-)
-
-// Rarity alone misjudges a small corpus: a commonplace word tells little even where it is
-// rare, and a word that the corpus lacks is most likely what the question is about.
-const (
-	commonplaceWeight = 0.5
-	incidentalShare   = 0.35 // of the heaviest other word, at most
-	absentWeight      = 1.3
-)
-
-// Search returns at most limit passages, best first, and at most perSource of one source.
-func (x *Index) Search(ctx context.Context, terms []string, limit, perSource int) (Result, error) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if err := x.refreshLocked(ctx); err != nil {
-		return Result{}, err
-	}
-	weights, meanLength := x.state.statistics(terms)
-	var total float64
-	for _, weight := range weights {
-		total += weight
-	}
-	var matches []Match
-	for _, s := range x.state.Segments {
-		places := make([]int32, len(s.Owner)) // in matches, from 1
-		for i, term := range terms {
-			for passage, frequency := range s.postings(term) {
-				if places[passage] == 0 {
-					places[passage] = int32(len(matches) + 1)
-					matches = append(matches, Match{Source: s.Sources[s.Owner[passage]].ID, Number: int(s.Number[passage])})
-				}
-				place := places[passage] - 1
-				damping := saturation * (1 - lengthPenalty + lengthPenalty*float64(s.Length[passage])/meanLength)
-				matches[place].Score += weights[i] * frequency * (saturation + 1) / (frequency + damping)
-				matches[place].Coverage += weights[i] / total
-			}
-		}
-	}
-	for i := range matches {
-		matches[i].Score *= matches[i].Coverage
-	}
-	slices.SortFunc(matches, func(a, b Match) int {
-		if a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return cmp.Or(strings.Compare(a.Source, b.Source), a.Number-b.Number)
-	})
-	result, taken := Result{Weights: weights}, map[string]int{}
-	for _, m := range matches {
-		if len(result.Matches) == limit {
-			break
-		}
-		if taken[m.Source]++; taken[m.Source] <= perSource {
-			result.Matches = append(result.Matches, m)
-		}
-	}
-	return result, nil
-}
-
-// statistics counts live passages only, so that a score does not depend on how the index came about.
-func (s state) statistics(terms []string) (weights []float64, meanLength float64) {
-	var passages, length float64
-	holding := make([]float64, len(terms))
-	for _, seg := range s.Segments {
-		for passage, owner := range seg.Owner {
-			if !seg.Sources[owner].Dead {
-				passages, length = passages+1, length+float64(seg.Length[passage])
-			}
-		}
-		for i, term := range terms {
-			for range seg.postings(term) {
-				holding[i]++
-			}
-		}
-	}
-	// In a handful of passages every word is rare; the prior keeps one absent word from outweighing several that are there.
-	const priorPassages = 50
-	var heaviest float64
-	for i, n := range holding {
-		weight := math.Log((passages + priorPassages) / (n + 0.5))
-		switch {
-		case words.Commonplace(terms[i]):
-			weight *= commonplaceWeight
-		case n == 0:
-			weight *= absentWeight
-		}
-		if weights = append(weights, weight); !words.Incidental(terms[i]) {
-			heaviest = max(heaviest, weight)
-		}
-	}
-	for i, term := range terms {
-		if heaviest > 0 && words.Incidental(term) {
-			weights[i] = min(weights[i], incidentalShare*heaviest)
-		}
-	}
-	return weights, length / max(1, passages)
 }

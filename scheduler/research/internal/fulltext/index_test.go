@@ -34,7 +34,7 @@ func (s *shelf) Passages(_ context.Context, sources []string, emit func(Passage)
 }
 
 func search(t rapid.TB, x *Index, terms ...string) Result {
-	result, err := x.Search(context.Background(), terms, 100, 10)
+	result, err := x.Search(context.Background(), Query{Terms: terms, Limit: 100, PerSource: 10})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,8 +46,11 @@ func TestRareWordsDecideTheOrder(t *testing.T) {
 		"a": "log log log", "b": "log|quorum log", "c": "log disk", "d": "disk",
 	}})
 	matches := search(t, x, "quorum", "log").Matches
-	if len(matches) != 4 || matches[0].Source != "b" || matches[0].Number != 2 || matches[0].Coverage < 0.999 || matches[1].Coverage > 0.5 {
-		t.Errorf("got %+v", matches)
+	if len(matches) != 4 || matches[0].Source != "b" || matches[0].Number != 2 || matches[0].Coverage < 0.999 || matches[2].Coverage > 0.5 {
+		t.Fatalf("got %+v", matches)
+	}
+	if beside := matches[1]; beside.Source != "b" || beside.Coverage <= matches[2].Coverage || beside.Coverage > 0.7 {
+		t.Errorf("a word elsewhere in the source counts, but only in part: %+v", matches)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/blevesearch/vellum"
 
@@ -27,7 +28,9 @@ type segment struct {
 
 type source struct {
 	ID, Version string
-	Dead        bool // changed or removed since
+	Project     string
+	Length      uint32 // its count of terms
+	Dead        bool   // changed or removed since
 }
 
 // postings yields the live passages that hold a term, with its frequency in each.
@@ -88,6 +91,8 @@ func (b *builder) add(p Passage) {
 	b.added[identity] = true
 	length := b.count(p.Heading, headingWeight) + b.count(p.Text, 1)
 	b.count(p.Name, 1)
+	b.Sources[owner].Project, _, _ = strings.Cut(p.Name, "/")
+	b.Sources[owner].Length += length
 	passage := uint32(len(b.Owner))
 	b.Owner, b.Number, b.Length = append(b.Owner, owner), append(b.Number, uint32(p.Number)), append(b.Length, length)
 	for _, list := range b.touched {

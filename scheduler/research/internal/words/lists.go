@@ -1,6 +1,7 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -27,14 +28,14 @@ would yet you your`
 
 // The lists below match by stem.
 const (
-	frameWords = `affect approach best compare decide describe determine discuss explain explore figure find happen handle
-investigate know learn look mean need please research study summarise summarize survey tell thing understand use want way work`
+	frameWords = `affect approach best compare decide describe discuss explain explore figure find happen handle
+investigate know learn look mean need please react research study summarise summarize survey tell thing treat understand use want way work`
 
 	verbWords = `accept achieve add allow appear apply arise assume avoid become begin behave bring came cause check choose chosen come
-consider contain continue correspond create define deliver depend detect differ done enable enforce ensure exist expect
+consider contain continue correspond cover create define deliver depend detect differ done enable enforce ensure exist expect
 follow found gave get give given go gone got held implement improve include indicate introduce involve keep kept known
 let like made make obtain occur pass perform present prevent produce propose provide put reach receive reduce remain
-represent require return run say see seem seen send sent show shown specify support take taken told took treat try turn
+recognise recognize represent require return run say see seem seen send sent show shown specify support take taken told took try turn
 went written`
 
 	vagueWords = `able actual additional api argument array available back backward bad base basic better big bit bool boolean bound break
@@ -53,16 +54,94 @@ start state step stop string struct system tag test text three time tool top tot
 usage user valid value variable various version whole zero`
 
 	remedyWords = `address alleviate avoid combat cure eliminate fix mitigate prevent reduce remedy repair resolve solve tackle tolerate`
+
+	// Each line has words that stand for one another in technical text, and the short forms that code has for them.
+	kindredWords = `acknowledge ack
+address addr
+admit admission
+allocate alloc
+argument arg parameter param
+attribute attr
+authenticate auth authn
+authorize authorise authz permission
+buffer buf
+calculate compute calc
+cancel abort
+certificate cert
+channel chan
+check verify validate
+choose chosen select pick
+clean cleanup purge prune
+command cmd
+compare comparison cmp
+concurrent parallel
+configure config cfg conf setting
+connect conn
+constant const
+context ctx
+convert conversion
+database db
+decode unmarshal deserialize parse
+delete deletion remove removal drop
+dependency dep
+detect recognise recognize
+deterministic determinism nondeterministic nondeterminism
+directory dir folder
+disable suppress
+duplicate twice dup dedup deduplicate uniq unique
+encode marshal serialize serialise
+environment env
+error err
+evaluate eval
+exclude exclusion ignore skip
+execute exec
+expire expiry expiration ttl
+expression expr
+fail failure
+find found locate lookup search
+function func
+identifier id ident
+index idx indices
+initialize initialise init
+length len
+maximum max
+message msg
+minimum min
+number num
+object obj
+option opt
+package pkg
+previous prev
+recover recovery
+reference ref
+register registration registry
+repository repo
+request req
+resolve resolution
+response resp
+revision rev
+source src
+statement stmt
+statistics stats
+persist save
+synchronize synchronise sync
+temporary temp tmp
+throttle ratelimit
+timeout deadline
+transaction tx txn
+variable var
+write written`
 )
 
 type lexicon struct {
 	function map[string]bool
 	byStem   map[string]class
 	remedy   map[string]bool
+	kindred  map[string][]string
 }
 
 var lists = sync.OnceValue(func() lexicon {
-	l := lexicon{map[string]bool{}, map[string]class{}, map[string]bool{}}
+	l := lexicon{map[string]bool{}, map[string]class{}, map[string]bool{}, map[string][]string{}}
 	for w := range strings.FieldsSeq(functionWords) {
 		l.function[w] = true
 	}
@@ -74,8 +153,20 @@ var lists = sync.OnceValue(func() lexicon {
 	for w := range strings.FieldsSeq(remedyWords) {
 		l.remedy[stem(w)] = true
 	}
+	for line := range strings.Lines(kindredWords) {
+		var stems []string
+		for w := range strings.FieldsSeq(line) {
+			stems = append(stems, stem(w))
+		}
+		for _, one := range stems {
+			l.kindred[one] = slices.DeleteFunc(slices.Compact(slices.Clone(stems)), func(other string) bool { return other == one })
+		}
+	}
 	return l
 })
+
+// Kindred returns the stems that a text may have in place of the given one.
+func Kindred(stem string) []string { return lists().kindred[stem] }
 
 // Commonplace reports whether a stem is of a word that any technical text may use.
 func Commonplace(stem string) bool { return lists().byStem[stem] != content }
