@@ -11,6 +11,7 @@ import (
 	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/scheduler/internal/lease"
 	"github.com/gyre-rdf/gyre/scheduler/internal/machine"
+	"github.com/gyre-rdf/gyre/scheduler/internal/process"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
@@ -121,9 +122,11 @@ func (h *holder) advanceUntilSettled(ctx context.Context, effect machine.Effect)
 // advance performs one effect and commits what came of it.
 func (h *holder) advance(ctx context.Context, effect machine.Effect) (*machine.Effect, error) {
 	var event machine.Event
+	limited, cancel := process.WithTimeout(ctx, effect.Cutoff)
+	defer cancel()
 	err := ctx.Err()
 	if err == nil {
-		event, err = h.perform(ctx, effect)
+		event, err = h.perform(limited, effect)
 	}
 	if errors.Is(err, errHalted) {
 		return nil, nil
@@ -135,6 +138,8 @@ func (h *holder) advance(ctx context.Context, effect machine.Effect) (*machine.E
 	switch {
 	case ctx.Err() != nil:
 		return h.apply(ctx, machine.Interrupted{Call: called.Call})
+	case limited.Err() != nil:
+		return h.apply(ctx, machine.Overran{})
 	case fault.From(err).Class == fault.Retryable:
 		_, commitErr := h.apply(ctx, machine.Interrupted{Call: called.Call})
 		return nil, cmp.Or(commitErr, err)

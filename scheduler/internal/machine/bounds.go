@@ -25,7 +25,7 @@ func (m *machine) signalled() bool {
 }
 
 // barred makes the loop wait or stop if its next step may not start. Steps that
-// cost nothing are never barred by a budget, so work that was paid for is always checked.
+// cost nothing are barred by no budget but time, so work that was paid for is checked.
 func (m *machine) barred() bool {
 	l := m.l
 	if l.Kind.Edits() && l.Autonomy.Exceeds(m.w.Ceiling) {
@@ -73,6 +73,9 @@ func (m *machine) tripped() (loop.Reason, string) {
 	calls := l.Kind.Edits() && slices.Contains([]loop.Stage{loop.StagePlan, loop.StageAct, loop.StageJudge}, l.Stage)
 	switch {
 	case !between && !calls:
+		if left, bounded := m.cutoff(); bounded && left <= 0 {
+			return loop.ReasonMaxTime, m.outOfTime()
+		}
 		return "", ""
 	case l.Fault != "":
 		return loop.ReasonWorkerError, l.Fault
@@ -105,7 +108,7 @@ func (m *machine) exhausted(spends bool) (loop.Reason, string) {
 		}
 	}
 	if l.MaxTimeS > 0 && m.timeLeft() <= 0 {
-		return loop.ReasonMaxTime, fmt.Sprintf("used all %d seconds; raise max_time_s and resume", l.MaxTimeS)
+		return loop.ReasonMaxTime, m.outOfTime()
 	}
 	return "", ""
 }
@@ -132,6 +135,31 @@ func (m *machine) overspent() string {
 // timeLeft is meaningful only if the loop has a MaxTimeS.
 func (m *machine) timeLeft() time.Duration {
 	return seconds(m.l.MaxTimeS) - time.Duration(m.l.ElapsedMS)*time.Millisecond
+}
+
+// checkGrace is how far past max_time_s an iteration's checks may run, so that quick ones still see the last call's work.
+const checkGrace = 5 * time.Second
+
+// commandStages run the loop's own commands. A call is bounded by its timeout instead, which keeps its work.
+var commandStages = []loop.Stage{loop.StagePrepare, loop.StageBaseline, loop.StageGate, loop.StageValidate, loop.StageMeasure, loop.StageHoldout}
+
+// cutoff returns what max_time_s leaves the next step, if it bounds that step.
+func (m *machine) cutoff() (left time.Duration, bounded bool) {
+	switch {
+	case m.l.MaxTimeS == 0 || !m.l.Kind.Edits() || !slices.Contains(commandStages, m.l.Stage):
+		return 0, false
+	case m.it.Calls > 0 && m.it.Open():
+		return m.timeLeft() + checkGrace, true
+	}
+	return m.timeLeft(), true
+}
+
+func (m *machine) outOfTime() string {
+	detail := fmt.Sprintf("used all %d seconds; raise max_time_s and resume", m.l.MaxTimeS)
+	if m.unsettledInPlace() {
+		detail += "; " + unsettledEdits
+	}
+	return detail
 }
 
 // NoWorkerAdvice is what a develop loop with no worker says.

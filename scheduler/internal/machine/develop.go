@@ -44,6 +44,7 @@ func (m *machine) equip(e *Effect) {
 	if it.Open() {
 		e.From, e.Tree = it.From, it.To
 	}
+	e.Cutoff, _ = m.cutoff()
 	switch e.Stage {
 	case loop.StagePrepare, loop.StageGate:
 		e.Timeout = max(e.Timeout, minOwnTimeout)

@@ -61,9 +61,16 @@ func (e Cancel) apply(m *machine) {
 	}
 }
 
+const unsettledEdits = "your files hold edits of the maker's that may be unchecked, and gyre loop reject undoes them"
+
+// unsettledInPlace reports whether the user's own files hold a change that is neither kept nor reverted yet.
+func (m *machine) unsettledInPlace() bool {
+	return m.l.Autonomy == loop.Execute && m.it.Open() && m.it.To != m.it.From
+}
+
 func (m *machine) cancel(detail string) {
-	if m.l.Autonomy == loop.Execute && m.it.Open() && m.it.To != m.it.From {
-		detail = cmp.Or(detail, "cancelled in mid-iteration; your files hold edits of the maker's that may be unchecked, and gyre loop reject undoes them")
+	if m.unsettledInPlace() {
+		detail = cmp.Or(detail, "cancelled in mid-iteration; "+unsettledEdits)
 	}
 	if m.it.Open() {
 		m.it.Result, m.it.Outcome = cmp.Or(m.it.Result, loop.Abandoned), cmp.Or(m.it.Outcome, loop.NotAttempted)
@@ -166,6 +173,14 @@ func (e Interrupted) apply(m *machine) {
 	if !m.signalled() {
 		m.stand(loop.Pending, loop.ReasonPaused, "interrupted; drive it again to go on")
 	}
+}
+
+// Overran reports that the step in flight was ended at its Cutoff. It stays next, under the same key.
+type Overran struct{}
+
+func (Overran) apply(m *machine) {
+	m.stopClock()
+	m.proceed()
 }
 
 // Undone reports that an interrupted call's edits were taken out of the user's files.

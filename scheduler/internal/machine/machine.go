@@ -62,6 +62,8 @@ type Effect struct {
 	Key       string
 	Iteration int
 	Timeout   time.Duration
+	// Cutoff, if positive, is what max_time_s leaves the step. One that takes longer has no result: it Overran.
+	Cutoff time.Duration
 	// Tree is the tree to work on. A gate compares it with From; a checkpoint goes back to From if Revert is set.
 	Tree, From string
 	Revert     bool

@@ -313,7 +313,7 @@ func (p *player) want(a args) {
 			}
 		}
 		got := strings.TrimPrefix(fmt.Sprint(value), "<nil>")
-		if path == "do.Timeout" {
+		if path == "do.Timeout" || path == "do.Cutoff" {
 			got = time.Duration(value.(float64)).Round(time.Second).String()
 		}
 		if part, loose := strings.CutPrefix(want, "~"); got != want && (!loose || !strings.Contains(got, part)) {
