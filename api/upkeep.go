@@ -229,6 +229,9 @@ func noteBlobs(digests map[string]bool, log scheduler.LogResult) {
 		digests[iteration.Diff] = true
 		checks = append(checks, iteration.Check, iteration.Holdout)
 	}
+	for _, call := range log.Interruptions {
+		digests[call.Transcript] = true
+	}
 	for _, check := range checks {
 		if check != nil {
 			digests[check.Output] = true

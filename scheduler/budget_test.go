@@ -1,6 +1,8 @@
 package scheduler_test
 
 import (
+	"context"
+	"fmt"
 	"testing"
 	"time"
 
@@ -55,4 +57,39 @@ func TestMaxTimeCutsEveryCommandShort(t *testing.T) {
 			same(t, "the outcome", r.drive(id, loop.ReasonGoalMet).FinalState.Outcome, loop.PassedClean)
 		})
 	}
+}
+
+func TestAnInterruptedCallIsCountedAndCharged(t *testing.T) {
+	r := newRig(t, nil, scripts{"maker": `
+		if [ $N = 1 ]; then echo x > "$OUT/began"; exec sleep 300; fi
+		touch ok; echo '{"cost_usd": 0.25}'`})
+	id := r.submit(request{ValidationCmd: "test -f ok"})
+	ctx, quit := context.WithCancel(t.Context())
+	defer quit()
+	wait := r.driveAside(ctx, id)
+	gittest.Await(t, r.out+"/began")
+	quit()
+	cut := wait()
+	same(t, "calls and cost once interrupted", fmt.Sprint(cut.WorkerCalls, cut.Cost == nil), "1 true")
+
+	done := r.drive(id, loop.ReasonGoalMet)
+	same(t, "calls, cost and the unconfirmed part", fmt.Sprint(done.WorkerCalls, done.Cost, done.Unconfirmed), "2 0.5 0.25")
+	same(t, "spent today", must(r.Status(t.Context())).SpentToday, *usd("0.5"))
+	same(t, "calls in the statistics", must(r.Stats(t.Context())).Workers[0].Calls, 2)
+}
+
+func TestAnInterruptedCallInsideAStepKeepsItsKey(t *testing.T) {
+	r := newRig(t, nil, scripts{"maker": `if [ $N = 1 ]; then echo x > "$OUT/began"; exec sleep 300; fi`})
+	r.Register(loop.KindResearch, func(ctx context.Context, turn loop.Turn) (loop.Advance, error) {
+		_, err := turn.Ask(ctx, "question")
+		return loop.Advance{EndsIteration: true, Status: loop.Completed, Reason: loop.ReasonGoalMet}, err
+	})
+	id := r.submit(request{Kind: loop.KindResearch})
+	wait := r.driveAside(t.Context(), id)
+	gittest.Await(t, r.out+"/began")
+	is(t, "stop", r.Stop(), nil)
+	same(t, "calls at the hard stop", wait().WorkerCalls, 1)
+	is(t, "clear", r.ClearStop(), nil)
+	same(t, "calls in all", r.drive(id, loop.ReasonGoalMet).WorkerCalls, 2)
+	same(t, "the second call's key", r.callsTo("maker")[1].Key, r.callsTo("maker")[0].Key)
 }

@@ -206,10 +206,10 @@ func TestSIGKILLAtEveryStepBoundaryAndInMidStep(t *testing.T) {
 			same(t, "steps", strings.Join(stages, " "), "prepare baseline plan act gate learn checkpoint act gate validate judge learn checkpoint")
 			// 13 boundaries; 11 steps with an effect outside the store; 6 of those inside a child.
 			same(t, "kills", kills, 13+11+6)
-			same(t, "the loop", fmt.Sprint(log.Reason, " ", log.Iters, log.WorkerCalls, log.LostCalls), "GOAL_MET 2 2 12")
+			same(t, "the loop", fmt.Sprint(log.Reason, " ", log.Iters, log.WorkerCalls, log.LostCalls), "GOAL_MET 2 8 12")
 			same(t, "confirmed", confirmed, *usd("0.23"))
-			// Each call was lost three times, at the price of the dearest before it: 0, 0.01, 0.1 and 0.1.
-			same(t, "cost", []money.USD{log.Unconfirmed, *log.Cost}, []money.USD{*usd("0.63"), *usd("0.86")})
+			// Each call was lost three times, at the price of the dearest before it, or the first at its own: 0.01, 0.01, 0.1 and 0.1.
+			same(t, "cost", []money.USD{log.Unconfirmed, *log.Cost}, []money.USD{*usd("0.66"), *usd("0.89")})
 			same(t, "the work", gittest.Shell(t, repo, "git ls-tree --name-only "+log.Tree+"; git show "+log.Tree+":work"), "work\niteration 2")
 			same(t, "children", len(running(s.lines("children"))), 0)
 		})

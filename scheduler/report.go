@@ -96,6 +96,10 @@ func (s *Scheduler) Log(ctx context.Context, request LoopRequest) (result LogRes
 		`SELECT ?step { ?loop gyre:hasPlanStep ?step . ?step gyre:position ?n } ORDER BY ?n`, of)); err != nil {
 		return result, err
 	}
+	if result.Interruptions, err = record.Find[loop.Interruption](ctx, s.graph, record.System(
+		`SELECT ?call { ?loop gyre:hasInterruption ?call . ?call gyre:started ?at } ORDER BY ?at ?call`, of)); err != nil {
+		return result, err
+	}
 	result.Steps, err = record.Find[loop.Step](ctx, s.graph, record.System(
 		`SELECT ?step { ?loop gyre:hasStep ?step . ?step gyre:sequence ?n } ORDER BY ?n ?step`, of))
 	return result, err

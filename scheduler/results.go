@@ -63,6 +63,8 @@ type LogResult struct {
 	Plan       []loop.PlanStep  `json:"plan,omitempty"`
 	Iterations []loop.Iteration `json:"iterations"`
 	Steps      []loop.Step      `json:"steps"`
+	// Interruptions are the calls that were cut short.
+	Interruptions []loop.Interruption `json:"interruptions,omitempty"`
 }
 
 // DiffResult is a loop's work: the difference from its starting snapshot to the last tree that it kept.

@@ -106,7 +106,7 @@ func (p *page) loop(v scheduler.View) {
 	p.field("why", v.Detail)
 	p.field("progress", join(", ", fmt.Sprintf("%d of %s", v.Iters, count(v.MaxIters, "iteration")),
 		when(v.WorkerCalls > 0, count(v.WorkerCalls, "worker call")), when(v.JudgeCalls > 0, count(v.JudgeCalls, "judge call")),
-		when(v.ElapsedMS > 0, elapsed(v.ElapsedMS))))
+		when(v.InterruptedCalls > 0, count(v.InterruptedCalls, "call")+" interrupted"), when(v.ElapsedMS > 0, elapsed(v.ElapsedMS))))
 	p.field("cost", join(", ", against(v.Cost, v.Charged, v.MaxCost),
 		when(!v.Unconfirmed.IsZero(), v.Unconfirmed.Dollars()+" of it unconfirmed"), when(v.Tokens > 0, count(int(v.Tokens), "token"))))
 	p.field("workers", join(", ", when(v.Worker != "", "maker "+v.Worker), when(v.Judge != "", "judge "+v.Judge), when(v.Planner != "", "planner "+v.Planner)))

@@ -286,6 +286,16 @@ type Step struct {
 	Usage
 }
 
+// Interruption is a call that was cut short, and so finished no step.
+type Interruption struct {
+	ID        ontology.Term `json:"-" rdf:"@id,Interruption"`
+	Loop      ID            `json:"-" rdf:"^hasInterruption"`
+	Iteration int           `json:"iteration" rdf:"duringIteration"`
+	Stage     Stage         `json:"stage" rdf:"stepStage"`
+	Started   time.Time     `json:"started" rdf:"started"`
+	Usage
+}
+
 // Usage is what one call to a worker used.
 type Usage struct {
 	Role         Role       `json:"role,omitempty" rdf:"role"`

@@ -58,6 +58,7 @@ type Standing struct {
 
 // Spend is what a loop has used.
 type Spend struct {
+	// The counts of calls include InterruptedCalls.
 	WorkerCalls  int `json:"worker_calls" rdf:"workerCalls,keep"` // the maker's
 	JudgeCalls   int `json:"judge_calls" rdf:"judgeCalls,keep"`
 	PlannerCalls int `json:"planner_calls" rdf:"plannerCalls,keep"`
@@ -73,6 +74,10 @@ type Spend struct {
 	// UnmeteredCalls returned with no cost; LostCalls never returned.
 	UnmeteredCalls int `json:"unmetered_calls,omitempty" rdf:"unmeteredCalls"`
 	LostCalls      int `json:"lost_calls,omitempty" rdf:"lostCalls"`
+	// InterruptedCalls were cut short by a stop, a crash or a failed step.
+	InterruptedCalls int `json:"interrupted_calls,omitempty" rdf:"interruptedCalls"`
+	// Unreserved counts those among them that have no charge yet, since no call's cost was known.
+	Unreserved int `json:"-" rdf:"unreservedCalls"`
 	// Silent names a worker that reported no cost though it is not declared unmetered.
 	Silent  string    `json:"-" rdf:"silentWorker"`
 	Dearest money.USD `json:"-" rdf:"dearestCallUsd"`

@@ -125,6 +125,10 @@ func (m *machine) overspent() string {
 		}
 		capSet = capSet || pool.CapSet
 	}
+	if capSet && l.Unreserved >= maxUnreserved {
+		return fmt.Sprintf("%d calls were interrupted before any cost was reported, so max_cost_usd cannot be kept; "+
+			"see what they cost, and resume", l.Unreserved)
+	}
 	if capSet && l.Silent != "" {
 		return fmt.Sprintf("the worker %s is unmetered: it reported no cost, so max_cost_usd cannot be kept; "+
 			"have it write cost_usd to $GYRE_RESULT, or set unmetered = true if it is free, and resume", l.Silent)

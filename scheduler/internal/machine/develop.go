@@ -126,13 +126,7 @@ type Called struct {
 }
 
 func (e Called) apply(m *machine) {
-	role := worker.Maker
-	switch m.l.Stage {
-	case loop.StagePlan:
-		role = worker.Planner
-	case loop.StageJudge:
-		role = worker.Judge
-	}
+	_, role, _ := m.callee()
 	usage := m.settle(e.Worker, role, e.Call)
 	finished := m.finish()
 	finished.Usage, finished.Refusals, finished.Error = usage, refusals(role, e.Call), e.Trouble

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/gyre-rdf/gyre/scheduler/loop"
-	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
@@ -24,6 +23,9 @@ type Start struct {
 
 func (e Start) apply(m *machine) {
 	m.concluding = e.Concluding
+	if m.l.Remote && m.l.Reserved != nil && !m.w.Cancel && !m.w.HardStop {
+		m.forfeit() // the call ran on without its driver, and is counted when it is joined
+	}
 	m.recover()
 	switch l := m.l; {
 	case l.Status.Final(), l.Decision != nil:
@@ -39,6 +41,7 @@ func (e Start) apply(m *machine) {
 // recover deals with a step that a dead driver left in flight. The step stays next, under the same key.
 func (m *machine) recover() {
 	if m.l.Reserved != nil {
+		m.recordInterruption(step.CallResult{})
 		m.forfeit()
 	}
 	m.l.Started = time.Time{}
@@ -54,8 +57,8 @@ type Cancel struct {
 }
 
 func (e Cancel) apply(m *machine) {
+	m.Facts.Merge(e.Facts)
 	m.recover()
-	m.Facts = e.Facts
 	if !m.l.Status.Final() {
 		m.cancel(e.Detail)
 	}
@@ -105,6 +108,7 @@ func (e Resume) apply(m *machine) {
 	m.recover()
 	l := m.l
 	l.Limits, l.Errors, l.Fault, l.Silent = e.Limits, 0, "", ""
+	l.Unreserved = min(l.Unreserved, maxUnreserved-1) // which allows one more call
 	if l.Spent != "" {
 		l.Spent, l.Rung, l.Ending = "", 0, ""
 	}
@@ -200,9 +204,6 @@ type Failed struct {
 }
 
 func (e Failed) apply(m *machine) {
-	if e.Call.Duration == 0 && !m.l.Remote { // the worker was never started
-		e.Call.Reply.Usage.Cost = &money.USD{}
-	}
 	m.abandonCall(e.Call)
 	m.finish().Error = e.Message
 	m.stand(loop.Stopped, loop.ReasonWorkerError, "the "+string(cmp.Or(m.l.Stage, "next"))+" step failed: "+e.Message)

@@ -25,8 +25,10 @@ func (Asking) apply(m *machine) {
 	m.reserve(m.Effect, m.l.Worker, worker.Maker)
 }
 
-// callKey tells apart the calls of one step.
-func (m *machine) callKey() string { return fmt.Sprintf("%s-%d", m.Key(), m.l.WorkerCalls+1) }
+// callKey tells apart the calls of one step. One that was interrupted has the same key again.
+func (m *machine) callKey() string {
+	return fmt.Sprintf("%s-%d", m.Key(), m.l.WorkerCalls-m.l.InterruptedCalls+1)
+}
 
 // Answered reports the call that Asking began. The step goes on if the loop is still running.
 type Answered struct{ Call step.CallResult }

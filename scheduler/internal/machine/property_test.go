@@ -58,7 +58,7 @@ func TestBoundsHoldWhateverHappens(t *testing.T) {
 			switch {
 			case before.Open() && it.ID != before.ID:
 				t.Fatalf("iteration %d was left open in the graph, since a commit holds one iteration", before.Number)
-			case l.Iters > l.MaxIters, it.Calls > 1+l.MaxRounds, l.WorkerCalls > l.MaxIters*(1+l.MaxRounds):
+			case l.Iters > l.MaxIters, it.Calls > 1+l.MaxRounds, l.WorkerCalls-l.InterruptedCalls > l.MaxIters*(1+l.MaxRounds):
 				t.Fatalf("past its limits: %d iterations, %d calls", l.Iters, l.WorkerCalls)
 			case !passed[l.Tree]:
 				t.Fatalf("it kept %s, which the gate never passed", l.Tree)

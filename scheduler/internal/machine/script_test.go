@@ -224,7 +224,7 @@ func (p *player) setWorld(a args) {
 
 // outcome makes the result of the step in flight. A check takes red=FAILURE,... or metric=N; a gate
 // takes blocked=RULE; a call takes cost (0 unless given; "unknown"), tokens, error=CLASS, reset=DURATION,
-// refused, tree (a new one unless given; "same"), and the fields of a verdict or steps=N.
+// refused, unstarted, tree (a new one unless given; "same"), and the fields of a verdict or steps=N.
 func (p *player) outcome(a args) machine.Event {
 	switch p.effect.Stage {
 	case loop.StagePrepare:
@@ -258,6 +258,9 @@ func (p *player) outcome(a args) machine.Event {
 
 func (p *player) call(a args) step.CallResult {
 	call := step.CallResult{Metering: worker.Metering(cmp.Or(a["metering"], "optional")), Before: step.Tree(p.effect.Tree), Tree: step.Tree(p.effect.Tree)}
+	if a["unstarted"] == "" {
+		call.Duration = time.Millisecond
+	}
 	if a["cost"] != "unknown" {
 		call.Reply.Usage.Cost = new(must(money.Parse(cmp.Or(a["cost"], "0"))))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/money"
+	"github.com/gyre-rdf/gyre/scheduler/record"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 	"github.com/gyre-rdf/gyre/scheduler/worker"
 )
@@ -13,6 +14,8 @@ import (
 const (
 	// maxErrors in a row stop a loop.
 	maxErrors = 3
+	// maxUnreserved calls, interrupted before any cost was reported, stop a loop whose cap a person set.
+	maxUnreserved = 5
 	// defaultPark is the wait after a rate limit that names no reset, and minPark the least after one that does.
 	defaultPark = time.Minute
 	minPark     = time.Second
@@ -68,40 +71,84 @@ func (m *machine) forfeit() {
 	m.l.LostCalls++
 }
 
-// count adds a call's tokens, and a reservation for each attempt at it that was lost on another machine.
-func (m *machine) count(call step.CallResult) worker.Usage {
+// chargeUnconfirmed charges for a call whose cost will never be known.
+func (m *machine) chargeUnconfirmed(amount money.USD) {
+	m.l.Unconfirmed = m.l.Unconfirmed.Add(amount)
+	m.charge(amount)
+}
+
+// price confirms a cost that a worker reported. The first one also stands for the calls that were interrupted with nothing reserved.
+func (m *machine) price(role loop.Role, cost money.USD) {
 	l := m.l
-	l.Tokens += call.Reply.Usage.Total()
-	for range call.LostAttempts {
-		l.LostCalls++
-		l.Unconfirmed = l.Unconfirmed.Add(*l.Reserved)
-		m.charge(*l.Reserved)
+	m.confirm(cost)
+	if role == worker.Judge {
+		l.JudgeCost = l.JudgeCost.Add(cost)
 	}
-	return call.Reply.Usage
+	for ; l.Unreserved > 0; l.Unreserved-- {
+		m.chargeUnconfirmed(cost)
+	}
+}
+
+// callee returns whom the call in flight went to, and the count of such calls.
+func (m *machine) callee() (name string, role loop.Role, calls *int) {
+	switch l := m.l; {
+	case l.Kind.Edits() && l.Stage == loop.StagePlan:
+		return l.Planner, worker.Planner, &l.PlannerCalls
+	case l.Kind.Edits() && l.Stage == loop.StageJudge:
+		return l.Judge, worker.Judge, &l.JudgeCalls
+	}
+	return m.Maker(), worker.Maker, &m.l.WorkerCalls
+}
+
+// recordInterruption counts an attempt at the call in flight that ended with no result.
+func (m *machine) recordInterruption(call step.CallResult) {
+	l := m.l
+	name, role, calls := m.callee()
+	*calls++
+	l.InterruptedCalls++
+	if call.Reply.Usage.Cost == nil && l.Reserved.IsZero() {
+		l.Unreserved++
+	}
+	m.Facts.Add(loop.Interruption{
+		ID: record.Child(l.ID.Term(), "interruption", l.InterruptedCalls), Loop: l.ID,
+		Iteration: m.Number(), Stage: l.Stage, Started: l.Started, Usage: usageOf(name, role, call),
+	})
+}
+
+// count adds a call's tokens, and a reservation for each attempt at it that was lost on another machine.
+func (m *machine) count(call step.CallResult) {
+	m.l.Tokens += call.Reply.Usage.Total()
+	for range call.LostAttempts {
+		m.l.LostCalls++
+		m.recordInterruption(step.CallResult{})
+		m.chargeUnconfirmed(*m.l.Reserved)
+	}
 }
 
 // abandonCall accounts for a call that was cut short, if one was in flight.
 func (m *machine) abandonCall(call step.CallResult) {
-	if m.l.Reserved == nil {
-		return
+	switch {
+	case m.l.Reserved == nil:
+	case call.Duration == 0 && !m.l.Remote: // the worker was never started
+		m.confirm(money.USD{})
+	default:
+		m.count(call)
+		m.recordInterruption(call)
+		if _, role, _ := m.callee(); call.Reply.Usage.Cost != nil {
+			m.price(role, *call.Reply.Usage.Cost)
+		} else {
+			m.forfeit()
+		}
 	}
-	usage := m.count(call)
-	if usage.Cost == nil {
-		m.forfeit()
-		return
-	}
-	m.confirm(*usage.Cost)
 }
 
 // settle accounts for a call that returned. It must run before the step's clock is stopped.
 func (m *machine) settle(name string, role loop.Role, call step.CallResult) loop.Usage {
-	l, usage := m.l, m.count(call)
+	m.count(call)
+	l, usage := m.l, usageOf(name, role, call)
 	switch class := classOf(call); {
 	case usage.Cost != nil:
-		m.confirm(*usage.Cost)
-		if role == worker.Judge {
-			l.JudgeCost = l.JudgeCost.Add(*usage.Cost)
-		}
+		m.price(role, *usage.Cost)
 	case class == worker.RateLimited, class == worker.Auth: // turned away before any work
 		usage.Cost = &money.USD{}
 		m.confirm(*usage.Cost)
@@ -110,12 +157,17 @@ func (m *machine) settle(name string, role loop.Role, call step.CallResult) loop
 	default:
 		m.confirm(money.USD{})
 		l.UnmeteredCalls++
-		l.TabUnknown, l.Silent = true, name
+		l.TabUnknown, l.Silent, l.Unreserved = true, name, 0
 		if class == "" && call.Metering != worker.Optional {
 			l.Fault = fmt.Sprintf("the worker %s reported no cost, and no price is configured for the model %q; "+
-				"add one, or set unmetered = true, and resume", name, usage.Model)
+				"add one, or set unmetered = true, and resume", name, call.Reply.Usage.Model)
 		}
 	}
+	return usage
+}
+
+func usageOf(name string, role loop.Role, call step.CallResult) loop.Usage {
+	usage := call.Reply.Usage
 	return loop.Usage{
 		Role: role, Agent: new(loop.NewAgent(name, usage.Model, call.Family)), Cost: usage.Cost,
 		InputTokens: usage.Total() - usage.Output, OutputTokens: usage.Output,
@@ -166,7 +218,7 @@ func (m *machine) showCost() {
 		inFlight = *l.Reserved
 	}
 	l.Cost = nil
-	if spent := l.Charged.Sub(inFlight); l.UnmeteredCalls == 0 && (l.LostCalls == 0 || !spent.IsZero()) {
+	if spent := l.Charged.Sub(inFlight); l.UnmeteredCalls == 0 && l.Unreserved == 0 && (l.LostCalls == 0 || !spent.IsZero()) {
 		l.Cost = &spent
 	}
 	if m.it.Open() {
