@@ -45,7 +45,7 @@ func (s *Session) remoteStatus(ctx context.Context) *step.RemoteStatus {
 type InboxResult struct {
 	// Decisions have work or findings to accept or reject.
 	Decisions []scheduler.View `json:"decisions"`
-	// Stopped loops need a limit raised or a hand, or to be cancelled.
+	// Stopped loops, and those that a dependency blocks, need a limit raised or a hand, or to be cancelled.
 	Stopped []scheduler.View `json:"stopped"`
 	// Topics are to be accepted or dismissed.
 	Topics []research.Topic `json:"topics"`
@@ -64,7 +64,7 @@ func (s *Session) Inbox(ctx context.Context, _ Empty) (InboxResult, error) {
 		case view.Proposed || view.Decision != nil:
 		case Undecided(view.Loop), view.Status == loop.Waiting && view.WaitingOn == loop.WaitPerson:
 			inbox.Decisions = append(inbox.Decisions, view)
-		case view.Status == loop.Stopped:
+		case view.Status == loop.Stopped, len(view.BlockedBy) > 0:
 			inbox.Stopped = append(inbox.Stopped, view)
 		}
 	}

@@ -156,14 +156,9 @@ func (s *Scheduler) sleep(ctx context.Context, l loop.Loop) bool {
 	if l.Status != loop.Waiting || l.WaitingOn == loop.WaitPerson || l.WaitingOn == loop.WaitSources {
 		return false
 	}
-	unmet, err := s.unmet(ctx, l)
-	if err != nil {
+	view := View{Loop: l}
+	if err := s.noteBlockers(ctx, &view); err != nil || len(view.BlockedBy) > 0 {
 		return false
-	}
-	for _, id := range unmet {
-		if other, err := s.view(ctx, id); err != nil || !other.Status.Live() && other.Status != loop.Completed {
-			return false
-		}
 	}
 	nap := recheck
 	if l.WaitingOn != loop.WaitDependency {

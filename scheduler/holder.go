@@ -162,16 +162,6 @@ func (h *holder) world(ctx context.Context, shared []pool) (machine.World, error
 	return w, err
 }
 
-// unmet returns the loop's dependencies that have not completed.
-func (s *Scheduler) unmet(ctx context.Context, l loop.Loop) ([]loop.ID, error) {
-	if len(l.DependsOn) == 0 {
-		return nil, nil
-	}
-	return record.Select[loop.ID](ctx, s.graph, record.System(
-		`SELECT ?other { ?loop gyre:dependsOn ?other . ?other gyre:status ?status FILTER(?status != "completed") } ORDER BY ?other`,
-		record.Bindings{"loop": l.ID.Term()}))
-}
-
 // changeFor turns a transition into triples, with all else that must land in the same commit.
 func (h *holder) changeFor(ctx context.Context, next *machine.Transition, shared []pool, now time.Time) (change record.Change, err error) {
 	before, l := h.Loop, &next.Loop

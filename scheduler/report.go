@@ -19,14 +19,15 @@ type outline struct {
 	loop.Work
 }
 
-func (s *Scheduler) viewOf(o outline) View {
+func (s *Scheduler) viewOf(ctx context.Context, o outline) (View, error) {
 	sortDeadEnds(o.DeadEnds)
 	l := loop.Loop{ID: o.ID, Spec: o.Spec, Lineage: o.Lineage, Standing: o.Standing, Spend: o.Spend, Work: o.Work}
 	view := View{Loop: l, Driven: l.Status == loop.Running && s.leases.Held(l.ID)}
 	if l.Status == loop.Running && !view.Driven {
 		view.Notes = []string{"its driver is gone; drive it again to go on"}
 	}
-	return view
+	err := s.noteBlockers(ctx, &view)
+	return view, err
 }
 
 func (s *Scheduler) view(ctx context.Context, id loop.ID) (View, error) {
@@ -34,7 +35,10 @@ func (s *Scheduler) view(ctx context.Context, id loop.ID) (View, error) {
 	if errors.Is(err, record.ErrNotFound) {
 		err = unknownLoop(string(id))
 	}
-	return s.viewOf(o), err
+	if err != nil {
+		return View{}, err
+	}
+	return s.viewOf(ctx, o)
 }
 
 func (s *Scheduler) viewWith(ctx context.Context, id loop.ID, note string) (View, error) {
@@ -47,7 +51,9 @@ func (s *Scheduler) views(ctx context.Context, q record.Query) ([]View, error) {
 	outlines, err := record.Find[outline](ctx, s.graph, q)
 	views := make([]View, len(outlines))
 	for i, o := range outlines {
-		views[i] = s.viewOf(o)
+		if views[i], err = s.viewOf(ctx, o); err != nil {
+			return nil, err
+		}
 	}
 	return views, err
 }

@@ -15,6 +15,8 @@ type View struct {
 	Driven bool `json:"driven"`
 	// Existing says that a submission found the loop already there.
 	Existing bool `json:"existing,omitempty"`
+	// BlockedBy names the loops that it depends on, directly or not, and that are stopped or cancelled. Notes say what to do.
+	BlockedBy []loop.ID `json:"blocked_by,omitempty"`
 	// Notes tell what the caller might not expect, such as a limit that was capped.
 	Notes []string `json:"notes,omitempty"`
 }

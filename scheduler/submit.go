@@ -61,11 +61,12 @@ func (s *Scheduler) Create(ctx context.Context, draft Draft) (view View, err err
 	if spec.Kind.Edits() && spec.Worker == "" {
 		notes = append(notes, machine.NoWorkerAdvice)
 	}
-	view.Notes = notes
+	view.Notes, view.BlockedBy = notes, nil
 	if !view.Existing && s.options.OnEvent != nil {
 		s.options.OnEvent(newEvent(EventStatus, view.Loop, "submitted"))
 	}
-	return view, nil
+	err = s.noteBlockers(ctx, &view)
+	return view, err
 }
 
 // existing returns the loop that a draft asks for, marked Existing, if it is already there.

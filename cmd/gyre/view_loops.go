@@ -67,6 +67,8 @@ func standing(v scheduler.View) string {
 	switch {
 	case v.Proposed && v.Status.Live():
 		text = "proposed"
+	case len(v.BlockedBy) > 0:
+		text += ", blocked by " + string(v.BlockedBy[0])
 	case v.Driven:
 		text += when(v.Stage != "", " ("+string(v.Stage)+")")
 	case v.Status == loop.Waiting:
@@ -134,7 +136,7 @@ func elapsed(ms int64) string {
 
 func (p *page) nextStep(v scheduler.View) {
 	switch id := string(v.ID); {
-	case v.Driven, v.Decision != nil:
+	case v.Driven, v.Decision != nil, len(v.BlockedBy) > 0:
 	case v.Proposed && v.Status.Live():
 		p.field("next", "gyre topics accept (or dismiss) "+id)
 	case api.Undecided(v.Loop):
@@ -309,9 +311,15 @@ func (p *page) status(r api.StatusResult) {
 	}
 	if len(r.Live) > 0 {
 		p.linef("")
-		p.loops(r.Live[:min(len(r.Live), statusRows)], "")
+		shown := r.Live[:min(len(r.Live), statusRows)]
+		p.loops(shown, "")
 		if hidden := len(r.Live) - statusRows; hidden > 0 {
 			p.linef("and %d more: gyre loop list --all", hidden)
+		}
+		for _, v := range shown {
+			for _, note := range v.Notes {
+				p.linef("%s: %s", v.ID, note)
+			}
 		}
 	}
 	if len(r.Recent) > 0 {
