@@ -69,6 +69,10 @@ func (e *Engine) Start(ctx context.Context, request StartRequest) (Result, error
 		return Result{}, fault.New(fault.Conflict, "loop_exists", "%s has this intent, with another config", l.ID).
 			WithFix("carry on with it, or word the intent differently")
 	}
+	if !caller.admittedBy(q.Caller) {
+		return Result{}, fault.New(fault.Conflict, "loop_exists", "%s has this intent, and was started with another actor_id or lease_id", l.ID).
+			WithFix("carry on with it by its loop_id, or start your own under a session_id")
+	}
 	result, err := e.result(ctx, l, q, append(view.Notes, notes...))
 	if err == nil {
 		result.Lessons, err = memory.Lessons(ctx, e.graph, l)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
@@ -292,6 +293,20 @@ func TestInvalidSourceTaintsWhatRestsOnIt(t *testing.T) {
 		must(a.store.Update(t.Context(), reasoner.Update{Text: step.verb + ` DATA { <https://example.org/paper> a gyre:Invalid }`}))(t)
 		if got := a.report().Tainted; !slices.Equal(got, step.tainted) {
 			t.Errorf("after %s: tainted %v, want %v", step.verb, got, step.tainted)
+		}
+	}
+}
+
+func TestStartingAgainAsSomeoneElseIsRefused(t *testing.T) {
+	w := newWorld(t)
+	first := must(w.Start(t.Context(), StartRequest{Intent: "why", ActorID: "ada", LeaseID: "l1"}))(t)
+	for _, c := range []struct {
+		actor, lease string
+		refused      bool
+	}{{"ada", "l1", false}, {"", "", false}, {"bob", "l1", true}, {"ada", "l2", true}} {
+		again, err := w.Start(t.Context(), StartRequest{Intent: "why", ActorID: c.actor, LeaseID: c.lease})
+		if refused := err != nil && fault.From(err).Code == "loop_exists"; refused != c.refused || !refused && again.LoopID != first.LoopID {
+			t.Errorf("%+v: got %q, %v", c, again.LoopID, err)
 		}
 	}
 }

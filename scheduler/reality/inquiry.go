@@ -55,6 +55,11 @@ type Caller struct {
 	ActHash string `rdf:"callerActHash"`
 }
 
+// admittedBy reports whether c gives no actor or lease that differs from the one on record.
+func (c Caller) admittedBy(recorded Caller) bool {
+	return (c.Actor == "" || c.Actor == recorded.Actor) && (c.Lease == "" || c.Lease == recorded.Lease)
+}
+
 // Records are what a loop has recorded, each list in its order.
 type Records struct {
 	Evidence   []Evidence   `json:"evidence" rdf:"hasEvidence"`

@@ -13,8 +13,8 @@ type StartRequest struct {
 	Intent    string          `json:"intent" help:"What the inquiry is to find out or bring about."`
 	Config    json.RawMessage `json:"config,omitempty" help:"An object, or a JSON string of one: min_g_score (0.7), min_witness (0.7), max_hypotheses (5), action_budget (10), carry_forward (true), max_iters."`
 	SessionID string          `json:"session_id,omitempty" help:"A name of the caller's own, which stands for its one active loop."`
-	ActorID   string          `json:"actor_id,omitempty" help:"Who is asking."`
-	LeaseID   string          `json:"lease_id,omitempty" help:"The caller's own reference to the lease that it works under; recorded, not checked."`
+	ActorID   string          `json:"actor_id,omitempty" help:"Who is asking. Starting the same loop as someone else is an error."`
+	LeaseID   string          `json:"lease_id,omitempty" help:"The caller's own reference to the lease that it works under. Starting the same loop under another is an error."`
 	Act       json.RawMessage `json:"act,omitempty" help:"The caller's own token of authority; only a hash of it is recorded."`
 	Workspace string          `json:"workspace,omitempty" help:"The directory that the inquiry is about. Scars and open hypotheses stay with it."`
 	Worker    string          `json:"worker,omitempty" help:"The configured worker that steps the loop when it is driven."`
