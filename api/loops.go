@@ -209,8 +209,13 @@ type ListResult struct {
 
 // List returns the loops that await a driver, or all of them.
 func (s *Session) List(ctx context.Context, request ListRequest) (result ListResult, err error) {
-	if result.ListResult, err = s.Engine.Loops.List(ctx, request.ListRequest); err == nil {
-		result.Loops, result.More, err = paged(s, request.Page, result.Loops)
+	size, err := s.pageSize(request.Limit)
+	if err = cmp.Or(err, checkOffset(request.Offset)); err != nil {
+		return result, err
+	}
+	request.Skip, request.Most = request.Offset, size+1 // one more shows whether another page follows
+	if result.ListResult, err = s.Engine.Loops.List(ctx, request.ListRequest); len(result.Loops) > size {
+		result.Loops, result.NextOffset = result.Loops[:size], request.Offset+size
 	}
 	return result, err
 }

@@ -126,6 +126,21 @@ func BenchmarkHistory(b *testing.B) {
 					same(b, "live loops", len(must(r.Status(b.Context())).Live), 10)
 				}
 			})
+			b.Run("page", func(b *testing.B) {
+				for b.Loop() {
+					same(b, "loops", len(must(r.List(b.Context(), scheduler.ListRequest{All: true, Most: 50})).Loops), min(loops+10, 50))
+				}
+			})
+			b.Run("all", func(b *testing.B) {
+				for b.Loop() {
+					same(b, "loops", len(must(r.List(b.Context(), scheduler.ListRequest{All: true})).Loops), loops+10)
+				}
+			})
+			b.Run("stats", func(b *testing.B) {
+				for b.Loop() {
+					same(b, "calls", must(r.Stats(b.Context())).Workers[0].Calls, loops*iterationsPerLoop)
+				}
+			})
 			driven := 0
 			b.Run("drive", func(b *testing.B) {
 				for b.Loop() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/record"
 )
@@ -19,16 +20,35 @@ func (s *Scheduler) List(ctx context.Context, request ListRequest) (ListResult, 
 		return ListResult{}, err
 	}
 	if !request.All {
-		return ListResult{Loops: slices.DeleteFunc(views, func(v View) bool { return v.Driven })}, nil
+		return ListResult{Loops: page(slices.DeleteFunc(views, func(v View) bool { return v.Driven }), request.Skip, request.Most)}, nil
 	}
-	finished, err := s.views(ctx, record.System(`
+	finished, err := record.Select[ontology.Term](ctx, s.graph, record.System(`
 		SELECT ?loop { VALUES ?status { "completed" "stopped" "cancelled" } ?loop gyre:status ?status ; gyre:updated ?at }
 		ORDER BY DESC(?at) ?loop`, nil))
+	if err != nil {
+		return ListResult{}, err
+	}
 	// A loop that finished between the two reads is in both.
-	views = slices.DeleteFunc(views, func(v View) bool {
-		return slices.ContainsFunc(finished, func(f View) bool { return f.ID == v.ID })
-	})
-	return ListResult{Loops: append(views, finished...)}, err
+	live := map[ontology.Term]bool{}
+	for _, view := range views {
+		live[view.ID.Term()] = true
+	}
+	finished = slices.DeleteFunc(finished, func(id ontology.Term) bool { return live[id] })
+
+	first := page(views, request.Skip, request.Most)
+	finished = page(finished, request.Skip-len(views), request.Most)
+	if request.Most > 0 {
+		finished = finished[:min(len(finished), request.Most-len(first))]
+	}
+	rest, err := s.views(ctx, finished)
+	return ListResult{Loops: append(first, rest...)}, err
+}
+
+func page[T any](list []T, skip, most int) []T {
+	if list = list[min(max(skip, 0), len(list)):]; most > 0 {
+		return list[:min(most, len(list))]
+	}
+	return list
 }
 
 // live returns the loops that are not finished, in the queue's order: by priority, then
@@ -38,7 +58,11 @@ func (s *Scheduler) live(ctx context.Context, withProposed bool) ([]View, error)
 	if !withProposed {
 		text += `FILTER NOT EXISTS { ?loop gyre:proposed true } `
 	}
-	views, err := s.views(ctx, record.System(text+"}", nil))
+	ids, err := record.Select[ontology.Term](ctx, s.graph, record.System(text+"}", nil))
+	if err != nil {
+		return nil, err
+	}
+	views, err := s.views(ctx, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/store/sparql"
 )
 
 func slugs(views []scheduler.View) (names []string) {
@@ -139,4 +141,39 @@ func TestASwarmOfFourSharesOneBudget(t *testing.T) {
 	inPlace := r.submit(request{Objective: "in place", ValidationCmd: "true", Settings: settings{Autonomy: loop.Execute}})
 	_, err := r.Swarm(t.Context(), scheduler.SwarmRequest{LoopIDs: []string{ids[0], string(inPlace)}})
 	contains(t, "a swarm with a loop in place", fmt.Sprint(err), "works in place")
+}
+
+// counted counts the queries that go to a graph.
+type counted struct {
+	reasoner.Graph
+	queries *int
+}
+
+func (c counted) Query(ctx context.Context, q reasoner.Query, to sparql.Sink) (reasoner.QueryInfo, error) {
+	*c.queries++
+	return c.Graph.Query(ctx, q, to)
+}
+
+func TestAPageOfTheListReadsOnlyItsOwnLoops(t *testing.T) {
+	r := newRig(t, nil, nil)
+	for n := range 30 {
+		if id := r.study(request{Objective: fmt.Sprint("loop ", n)}); n >= 3 {
+			must(r.Cancel(t.Context(), named(id)))
+		}
+	}
+	all := slugs(must(r.List(t.Context(), scheduler.ListRequest{All: true})).Loops)
+	queries := 0
+	r.graph = counted{r.graph, &queries}
+	r.configure(scheduler.Config{})
+	for _, most := range []int{1, 2, 4} {
+		var paged []string
+		for skip := 0; skip < 35; skip += most {
+			queries = 0
+			paged = append(paged, slugs(must(r.List(t.Context(), scheduler.ListRequest{All: true, Skip: skip, Most: most})).Loops)...)
+			if queries > 10 {
+				t.Fatalf("a page of %d took %d queries", most, queries)
+			}
+		}
+		same(t, "the pages together", paged, all)
+	}
 }

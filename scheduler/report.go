@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/record"
@@ -47,8 +48,8 @@ func (s *Scheduler) viewWith(ctx context.Context, id loop.ID, note string) (View
 	return view, err
 }
 
-func (s *Scheduler) views(ctx context.Context, q record.Query) ([]View, error) {
-	outlines, err := record.Find[outline](ctx, s.graph, q)
+func (s *Scheduler) views(ctx context.Context, ids []ontology.Term) ([]View, error) {
+	outlines, err := record.LoadAll[outline](ctx, s.graph, ids)
 	views := make([]View, len(outlines))
 	for i, o := range outlines {
 		if views[i], err = s.viewOf(ctx, o); err != nil {

@@ -85,6 +85,8 @@ type DecideRequest struct {
 // ListRequest asks for loops.
 type ListRequest struct {
 	All bool `json:"all,omitempty" help:"Also list finished and proposed loops, and those being driven."`
+	// Skip and Most choose a page of the list, and only that page's finished loops are read. A Most of 0 is no limit.
+	Skip, Most int `json:"-"`
 }
 
 // RunRequest asks for the loops at the head of the queue to advance by one iteration each.

@@ -35,6 +35,11 @@ func Find[T any](ctx context.Context, g Graph, q Query) ([]T, error) {
 	if err != nil {
 		return nil, err
 	}
+	return LoadAll[T](ctx, g, ids)
+}
+
+// LoadAll loads a record for each id. One that the system graph says nothing of has only its id.
+func LoadAll[T any](ctx context.Context, g Graph, ids []ontology.Term) ([]T, error) {
 	r := reader{graph: g, nodes: map[ontology.Term]properties{}}
 	records := make([]T, len(ids))
 	for i, id := range ids {
