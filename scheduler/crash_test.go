@@ -272,3 +272,20 @@ func TestTenProcessesRunEachStepOnceThoughTheStoresHolderDies(t *testing.T) {
 	}
 	same(t, "attempts", attempts, recorded)
 }
+
+func TestACommitInPlaceGoesThoughTheDriverDied(t *testing.T) {
+	t.Parallel()
+	s, repo := site(t.TempDir()), gittest.Repository(t, tracked)
+	gittest.Shell(t, repo, dirty)
+	gittest.Write(t, string(s), files{"script": `[ "$GYRE_ROLE" = maker ] || exit 1
+		echo bad > bad; git add -A; git -c user.name=w -c user.email=w@example.com commit -qm bad; kill -9 $DRIVER`})
+	s.submit(t, repo, settings{Autonomy: loop.Execute})
+	contains(t, "the driver's end", fmt.Sprint(s.process(t, "race").Run()), "killed")
+	gittest.Shell(t, repo, "echo later > later; echo next > next; touch -t 209901010000 later next; git add later next; git commit -qm later later")
+
+	sched, graph := s.open(nil)
+	defer graph.Close()
+	same(t, "calls", must(sched.Cancel(t.Context(), named("loop:develop:x"))).WorkerCalls, 1)
+	same(t, "the history", gittest.Shell(t, repo, "git log --format=%s"), "later\nfirst")
+	same(t, "the status", gittest.Shell(t, repo, "git status --short"), "A  next\nMM staged\n M unstaged\n?? untracked")
+}

@@ -2,6 +2,8 @@ package workspace
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +38,9 @@ func (s *Space) Attempt(ctx context.Context, key string, tree step.Tree) (found 
 	if err := os.WriteFile(note, []byte(string(found)+" "+key), 0o600); err != nil {
 		return "", nil, err
 	}
+	if err := s.watchGit(ctx); err != nil {
+		return "", nil, err
+	}
 	ticker, stop := time.NewTicker(pulse), make(chan struct{})
 	go func() {
 		defer ticker.Stop()
@@ -51,32 +56,61 @@ func (s *Space) Attempt(ctx context.Context, key string, tree step.Tree) (found 
 	return found, func() { stop <- struct{}{} }, nil
 }
 
-// Abandon undoes, once, what an interrupted attempt under the key did to the user's own tree.
+// attempt is the last call in the user's own tree.
+type attempt struct {
+	key       string
+	before    step.Tree
+	lastPulse time.Time
+}
+
+func (s *Space) lastAttempt() (attempt, error) {
+	text, err := os.ReadFile(s.file("attempt"))
+	if err != nil {
+		return attempt{}, err
+	}
+	info, err := os.Stat(s.file("attempt"))
+	if err != nil {
+		return attempt{}, err
+	}
+	before, key, _ := strings.Cut(string(text), " ")
+	return attempt{key, step.Tree(before), info.ModTime()}, nil
+}
+
+func (s *Space) editedAfter(a attempt, file string) bool {
+	info, err := os.Lstat(filepath.Join(s.root, file))
+	return err == nil && info.ModTime().After(a.lastPulse.Add(pulseSlack))
+}
+
+// editsOf returns the user's tree as it stands, and the changes to it that would undo an attempt's edits.
+func (s *Space) editsOf(ctx context.Context, a attempt) (current step.Tree, undo []change, err error) {
+	if current, err = s.Snapshot(ctx); err != nil {
+		return "", nil, err
+	}
+	undo, err = s.changes(ctx, current, a.before)
+	return current, slices.DeleteFunc(undo, func(c change) bool { return s.editedAfter(a, c.path) }), err
+}
+
+// Abandon undoes, once, what an interrupted attempt under the key did to the user's own tree and repository.
 func (s *Space) Abandon(ctx context.Context, key string) (result step.RevertResult, err error) {
-	note := s.file("attempt")
-	text, _ := os.ReadFile(note)
-	before, attempted, found := strings.Cut(string(text), " ")
-	if !found || attempted != key {
+	if err := s.restoreGit(ctx); err != nil {
+		return result, err
+	}
+	last, err := s.lastAttempt()
+	if errors.Is(err, fs.ErrNotExist) {
 		return result, nil
 	}
-	lastPulse, err := os.Stat(note)
+	if err != nil || last.key != key {
+		return result, err
+	}
+	if _, err := s.enterInPlace(ctx); err != nil {
+		return result, err
+	}
+	current, changes, err := s.editsOf(ctx, last)
 	if err != nil {
 		return result, err
 	}
-	current, err := s.enterInPlace(ctx)
-	if err != nil {
-		return result, err
-	}
-	changes, err := s.changes(ctx, current, step.Tree(before))
-	if err != nil {
-		return result, err
-	}
-	changes = slices.DeleteFunc(changes, func(c change) bool {
-		info, err := os.Lstat(filepath.Join(s.root, c.path))
-		return err == nil && info.ModTime().After(lastPulse.ModTime().Add(pulseSlack))
-	})
 	if result, err = s.undoInPlace(ctx, changes, current); err != nil {
 		return result, err
 	}
-	return result, os.Remove(note)
+	return result, os.Remove(s.file("attempt"))
 }

@@ -33,6 +33,9 @@ type change struct {
 
 func (c change) reversed() change { return change{path: c.path, old: c.new, new: c.old} }
 
+// entry is the new version as update-index takes it. A mode of 0 removes the path.
+func (c change) entry() string { return c.new.mode + " " + c.new.id + "\t" + c.path }
+
 func (c change) public() step.FileChange {
 	file := step.FileChange{Path: lines.Plain(c.path), Status: step.Modified}
 	switch {
@@ -70,6 +73,16 @@ func (s *Space) changes(ctx context.Context, from, to step.Tree) ([]change, erro
 		return nil, err
 	}
 	return s.repo.changes(ctx, string(from), string(to))
+}
+
+// versionsSince returns the later version of each path that differs between two trees.
+func (s *Space) versionsSince(ctx context.Context, from, to step.Tree) (map[string]version, error) {
+	changes, err := s.changes(ctx, from, to)
+	versions := make(map[string]version, len(changes))
+	for _, c := range changes {
+		versions[c.path] = c.new
+	}
+	return versions, err
 }
 
 // Changes lists the files that differ between two trees.
@@ -152,7 +165,7 @@ func (s *Space) edit(ctx context.Context, tree step.Tree, changes []change) (ste
 	}
 	entries := make([]string, len(changes))
 	for i, c := range changes {
-		entries[i] = c.new.mode + " " + c.new.id + "\t" + c.path // mode 0 removes
+		entries[i] = c.entry()
 	}
 	if _, err := scratch.feed(ctx, nulTerminated(entries), "update-index", "-z", "--index-info"); err != nil {
 		return "", err

@@ -17,13 +17,9 @@ import (
 // rebase rewrites changes made from base so that they apply to the files in root, whose snapshot is
 // current. It leaves out those that are there already, and those that conflict, whose paths it returns.
 func (s *Space) rebase(ctx context.Context, changes []change, base, current step.Tree, root string) (clean []change, conflicts []string, err error) {
-	meanwhile, err := s.changes(ctx, base, current)
+	users, err := s.versionsSince(ctx, base, current)
 	if err != nil {
 		return nil, nil, err
-	}
-	users := map[string]version{}
-	for _, c := range meanwhile {
-		users[c.path] = c.new
 	}
 	deleted := pathSet{}
 	for _, c := range changes {

@@ -227,6 +227,9 @@ var siteCustomize []byte
 func (s *Space) Environ(env []string) ([]string, error) {
 	// A compiled file would hide an edit of the same size made in the same second.
 	env = append(slices.Clone(env), "PWD="+s.Dir, "PYTHONDONTWRITEBYTECODE=1")
+	if s.mark != "" {
+		env = append(env, markEnviron(s.mark)...)
+	}
 	if s.InPlace() || s.userRoot == "" {
 		return env, nil
 	}

@@ -57,10 +57,7 @@ func (s *Space) hold(paths []string) error {
 	if len(held) == known {
 		return nil
 	}
-	if err := os.WriteFile(s.file("held.new"), []byte(nulTerminated(slices.Sorted(maps.Keys(held)))), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(s.file("held.new"), s.file("held"))
+	return s.replaceFile("held", []byte(nulTerminated(slices.Sorted(maps.Keys(held)))))
 }
 
 // dataDirIn returns the data directory as a path below root, or "" if it is elsewhere.
@@ -221,9 +218,12 @@ func (s *Space) Checkpoint(ctx context.Context, tree step.Tree, message string) 
 	return tip, nil
 }
 
-// DropCommits takes what a worker committed off the loop's branch, and keeps the files. Such
+// DropCommits takes what a worker committed off the loop's branch or the user's, and keeps the files. Such
 // a commit has not passed the gate, and may hold the user's untracked files.
 func (s *Space) DropCommits(ctx context.Context) error {
+	if s.InPlace() {
+		return s.restoreGit(ctx)
+	}
 	if s.Branch == "" || !exists(s.file("ready")) {
 		return nil
 	}

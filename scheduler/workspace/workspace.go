@@ -1,9 +1,9 @@
 // Package workspace keeps a loop within its autonomy level. It gives the loop a
 // working tree, takes snapshots of it, and undoes, keeps or hands over its changes.
 //
-// Snapshots are git trees, written through an index of our own, so the user's
-// index and HEAD are only ever read. They go into the user's repository under
-// refs/gyre/, or into a private repository if the workspace is not in one.
+// Snapshots are git trees, written through an index of our own, so the user's index and
+// HEAD are written only to take back what a worker did to them. They go into the
+// user's repository under refs/gyre/, or into a private repository if the workspace is not in one.
 package workspace
 
 import (
@@ -42,6 +42,7 @@ type Space struct {
 	userRoot string // the top of the user's working tree; empty on a remote worker
 	root     string // the top of the tree that steps run in
 	private  bool   // the repository is ours, in home
+	mark     string // set for a call in place; see gitState
 
 	repo git // with no working tree
 	work git // over root
@@ -50,6 +51,14 @@ type Space struct {
 func (m *Manager) home(name string) string { return filepath.Join(m.DataDir, "worktrees", name) }
 
 func (s *Space) file(name string) string { return filepath.Join(s.home, name) }
+
+// replaceFile writes one of our files whole or not at all.
+func (s *Space) replaceFile(name string, content []byte) error {
+	if err := os.WriteFile(s.file(name+".new"), content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(s.file(name+".new"), s.file(name))
+}
 
 func (s *Space) ref(name string) string {
 	return "refs/gyre/" + strings.TrimPrefix(s.Name, adoptedPrefix) + "/" + name
