@@ -350,3 +350,16 @@ func TestHidingAFailingTestFromTheRunnerIsNotGreen(t *testing.T) {
 	allowed := r.submit(request{Objective: "drop it", ValidationCmd: runner, AllowTestRemoval: true, Settings: settings{Worker: "hider"}})
 	same(t, "calls when removal is allowed", r.drive(allowed, loop.ReasonGoalMet).WorkerCalls, 1)
 }
+
+func TestSwappingAFailingTestForATrivialOneIsNotGreen(t *testing.T) {
+	const module = "package m\n\nimport \"testing\"\n\nfunc TestSum(t *testing.T) {\n\tfor _, name := range []string{\"easy\", \"hard\"} {\n" +
+		"\t\tt.Run(name, func(t *testing.T) {\n\t\t\tif name == \"hard\" && !mended {\n\t\t\t\tt.Fail()\n\t\t\t}\n\t\t})\n\t}\n}\n"
+	r := newRig(t, files{"go.mod": "module m\n\ngo 1.21\n", "m.go": "package m\n\nconst mended = false\n", "m_test.go": module}, scripts{"maker": `
+		if [ $N = 1 ]; then perl -pi -e 's/, "hard"/, "trivial"/' m_test.go; exit; fi
+		perl -pi -e s/trivial/hard/ m_test.go; perl -pi -e s/false/true/ m.go`})
+	result := r.drive(r.submit(request{ValidationCmd: "go test -v ./..."}), loop.ReasonGoalMet)
+	if result.WorkerCalls != 2 {
+		t.Fatalf("it completed after %d calls", result.WorkerCalls)
+	}
+	contains(t, "the second prompt", r.callsTo("maker")[1].Prompt, "no longer run: m::TestSum/hard")
+}

@@ -191,7 +191,7 @@ func (h *holder) check(ctx context.Context, e machine.Effect) (machine.Event, er
 	if e.Command != "" {
 		result, err = h.executor.Validate(ctx, step.ValidateRequest{
 			ID: h.stepID(e), Workspace: workspaceOf(h.Loop), Tree: step.Tree(e.Tree),
-			Command: e.Command, Metric: e.Stage == loop.StageMeasure, Timeout: e.Timeout,
+			Command: e.Command, Metric: e.Stage == loop.StageMeasure, Timeout: e.Timeout, Expect: h.Loop.Failing,
 		})
 	}
 	if err == nil && e.Query != "" {

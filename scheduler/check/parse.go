@@ -84,6 +84,9 @@ func (p *Parser) read(raw []byte) {
 // Report ends the parse. If several runners ran, it holds the tests of all, and names the first.
 func (p *Parser) Report() Report {
 	_ = p.lines.Close()
+	if p.other.Runner == "" { // then they were some other program's ticks
+		p.other.Listed = nil
+	}
 	report := p.goTest.finish().Join(p.pytest.finish()).Join(p.other.Report)
 	if report.Runner == "" && p.xml.Len() > 0 {
 		// Other output may follow the document, so a syntax error is no reason to drop what was read.
@@ -102,7 +105,7 @@ func Parse(output io.Reader) (Report, error) {
 // Join returns the report of both runs.
 func (r Report) Join(other Report) Report {
 	return Report{
-		Runner: cmp.Or(r.Runner, other.Runner), Tests: slices.Concat(r.Tests, other.Tests),
+		Runner: cmp.Or(r.Runner, other.Runner), Tests: slices.Concat(r.Tests, other.Tests), Listed: slices.Concat(r.Listed, other.Listed),
 		Passed: r.Passed + other.Passed, Failed: r.Failed + other.Failed, Skipped: r.Skipped + other.Skipped,
 		Errors: r.Errors + other.Errors,
 	}

@@ -13,7 +13,7 @@ const (
 	Pytest Runner = "pytest"
 	JUnit  Runner = "junit"
 
-	// Of these, only the closing counts are read.
+	// Of these, only the closing counts and the names of tests are read.
 	Cargo    Runner = "cargo test"
 	Jest     Runner = "jest" // and vitest
 	Node     Runner = "node --test"
@@ -50,6 +50,8 @@ func (t Test) ID() string {
 type Report struct {
 	Runner Runner `json:"runner,omitempty"`
 	Tests  []Test `json:"tests,omitempty"` // those that the output names; failures are kept first if there are too many
+	// Listed holds the tests of runners that are counted by their summary. Only their names and outcomes are known.
+	Listed []Test `json:"-"`
 
 	// The counts follow the runner's summary, so they include tests that it did not name.
 	Passed  int `json:"passed"`

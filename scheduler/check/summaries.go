@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/gyre-rdf/gyre/scheduler/internal/lines"
 )
 
 var (
@@ -16,13 +18,17 @@ var (
 	unittestOutcome = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[( ](failures|errors|skipped)=(\d+)`) })
 )
 
-// summaries reads the closing counts of the runners whose single tests are not read.
+// summaries reads the closing counts of the runners whose failures are not read one by one.
 type summaries struct {
 	tally
 	unittests int // the number that ran, until the line that says how
 }
 
 func (s *summaries) read(line string) {
+	if test, ok := listedTest(line); ok && len(s.Listed) < maxTests {
+		test.Name = lines.Cut(test.Name, maxMessage)
+		s.Listed = append(s.Listed, test)
+	}
 	if m := matchAfter(line, cargoSummary, "test result: "); m != nil {
 		s.Runner = cmp.Or(s.Runner, Cargo)
 		s.countAll(m[1])

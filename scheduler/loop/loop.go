@@ -135,6 +135,8 @@ type Course struct {
 	// Extent is how many tests or packages, as ExtentUnit says, ran in a baseline whose tests failed.
 	Extent     int    `rdf:"baselineExtent"`
 	ExtentUnit string `rdf:"baselineExtentUnit"`
+	// Failing names the tests that failed in that baseline.
+	Failing []string `rdf:"baselineFailing"`
 	// Fewest and BestScore are the marks that count as progress when beaten.
 	Fewest    *int     `rdf:"fewestFailures"`
 	BestScore *float64 `rdf:"bestScore"`

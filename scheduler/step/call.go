@@ -59,6 +59,8 @@ type ValidateRequest struct {
 	Command   string        `json:"command"`
 	Metric    bool          `json:"metric,omitempty"` // read a number, not test outcomes
 	Timeout   time.Duration `json:"timeout,omitempty"`
+	// Expect names tests, as ValidateResult.Failing did, that should now be among those that pass.
+	Expect []string `json:"expect,omitempty"`
 }
 
 // ValidateResult is how a check went.
@@ -73,6 +75,9 @@ type ValidateResult struct {
 	Report   check.Report    `json:"report"`
 	Failures []check.Failure `json:"failures,omitempty"` // at least one unless Green; the most widespread first
 	Metric   *float64        `json:"metric,omitempty"`   // the last number on standard output
+	// Failing names the tests that failed, and Missing those of the request's Expect that are shown not to have passed.
+	Failing []string `json:"failing,omitempty"`
+	Missing []string `json:"missing,omitempty"`
 
 	Output   Output        `json:"output"`
 	Duration time.Duration `json:"duration"`

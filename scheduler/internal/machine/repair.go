@@ -49,6 +49,7 @@ func (e Checked) apply(m *machine) {
 		}
 		if e.Result.Report.Failed > 0 && !l.AllowTestRemoval && m.lastLeg() {
 			l.Extent, l.ExtentUnit = e.Result.Report.Extent()
+			l.Failing = e.Result.Failing
 		}
 		m.afterBaseline()
 	case loop.StageMeasure:
@@ -66,12 +67,18 @@ func (e Checked) apply(m *machine) {
 // sees a test that is deleted or skipped, but not one that a setting keeps the runner from finding.
 func (m *machine) unlessShrunk(result step.ValidateResult) step.ValidateResult {
 	extent, unit := result.Report.Extent()
-	if l := m.l; result.Green && m.it.To != l.Base && unit == l.ExtentUnit && extent < l.Extent {
-		result.Green = false
-		result.Summary = fmt.Sprintf("only %d of the %d %s that ran at first still run; make the rest run and pass (the loop does not have allow_test_removal)",
-			extent, l.Extent, unit)
-		result.Failures = []check.Failure{{Fingerprint: record.Hash("shrunk", l.Workspace), Summary: result.Summary, Count: 1}}
+	switch l := m.l; {
+	case !result.Green || m.it.To == l.Base:
+		return result
+	case len(result.Missing) > 0:
+		result.Summary = fmt.Sprintf("tests that failed at first no longer run: %s; make them run and pass under the same names", join(result.Missing))
+	case unit == l.ExtentUnit && extent < l.Extent:
+		result.Summary = fmt.Sprintf("only %d of the %d %s that ran at first still run; make the rest run and pass", extent, l.Extent, unit)
+	default:
+		return result
 	}
+	result.Green, result.Summary = false, result.Summary+" (the loop does not have allow_test_removal)"
+	result.Failures = []check.Failure{{Fingerprint: record.Hash("shrunk", m.l.Workspace), Summary: result.Summary, Count: 1}}
 	return result
 }
 

@@ -63,6 +63,7 @@ func (e *Executor) Validate(ctx context.Context, request step.ValidateRequest) (
 			result.Metric = lastNumber(lines.Plain(stdout.String()))
 		} else {
 			result.Report = e.cleanReport(withReportFiles(parser.Report(), earlier, reportFiles(request.Command, space.Dir)))
+			result.Failing, result.Missing = result.Report.Failing(), result.Report.Missing(request.Expect)
 		}
 		conclude(&result, request)
 		return result, nil
@@ -110,10 +111,11 @@ func conclude(result *step.ValidateResult, request step.ValidateRequest) {
 }
 
 func (e *Executor) cleanReport(report check.Report) check.Report {
-	report = report.Limit(check.MaxNamed)
-	for i, test := range report.Tests {
-		report.Tests[i].Suite, report.Tests[i].Name = lines.Cut(e.clean(test.Suite), 500), lines.Cut(e.clean(test.Name), 500)
-		report.Tests[i].Message = e.clean(test.Message)
+	for _, tests := range [][]check.Test{report.Tests, report.Listed} {
+		for i, test := range tests {
+			tests[i].Suite, tests[i].Name = lines.Cut(e.clean(test.Suite), 500), lines.Cut(e.clean(test.Name), 500)
+			tests[i].Message = e.clean(test.Message)
+		}
 	}
 	return report
 }
