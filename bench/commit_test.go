@@ -52,23 +52,30 @@ func BenchmarkSmallCommit(b *testing.B) {
 		{workload.Predicates(5000), term("property", 12), term("item", 7)},
 		{workload.Graphs(100_000), term("madeBy"), term("sensor", 7)},
 	} {
-		b.Run(c.workload.Name, func(b *testing.B) {
-			graph := stored(b, c.workload)
-			db, err := pebble.Open(b.TempDir(), &pebble.Options{Logger: quietLogger{pebble.DefaultLogger}})
-			check(b, err)
-			defer db.Close()
-			var bare, insert, remove stopwatch
-			for i := 0; b.Loop(); i++ {
-				fact := []ontology.Quad{{S: term("newcomer", i), P: c.predicate, O: c.object}}
-				bare.time(b, func() error { return db.Set([]byte(fact[0].S), []byte(c.object), pebble.Sync) })
-				insert.time(b, func() error { return changed(graph.Apply(b.Context(), reasoner.Change{Insert: fact})) })
-				remove.time(b, func() error { return changed(graph.Apply(b.Context(), reasoner.Change{Delete: fact})) })
-			}
-			bare.report(b, "pebble")
-			insert.report(b, "insert")
-			remove.report(b, "delete")
+		b.Run(c.workload.Name, func(b *testing.B) { smallCommits(b, c.workload, c.predicate, c.object) })
+	}
+	for _, name := range []string{"lubm10", "lubm50"} {
+		b.Run(name, func(b *testing.B) {
+			smallCommits(b, reference(b, name), "<http://swat.cse.lehigh.edu/onto/univ-bench.owl#headOf>", "<http://www.Department3.University7.edu>")
 		})
 	}
+}
+
+func smallCommits(b *testing.B, w workload.Workload, predicate, object ontology.Term) {
+	graph := stored(b, w)
+	db, err := pebble.Open(b.TempDir(), &pebble.Options{Logger: quietLogger{pebble.DefaultLogger}})
+	check(b, err)
+	defer db.Close()
+	var bare, insert, remove stopwatch
+	for i := 0; b.Loop(); i++ {
+		fact := []ontology.Quad{{S: workload.Term("newcomer", i), P: predicate, O: object}}
+		bare.time(b, func() error { return db.Set([]byte(fact[0].S), []byte(object), pebble.Sync) })
+		insert.time(b, func() error { return changed(graph.Apply(b.Context(), reasoner.Change{Insert: fact})) })
+		remove.time(b, func() error { return changed(graph.Apply(b.Context(), reasoner.Change{Delete: fact})) })
+	}
+	bare.report(b, "pebble")
+	insert.report(b, "insert")
+	remove.report(b, "delete")
 }
 
 type quietLogger struct{ pebble.Logger }
