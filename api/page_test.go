@@ -1,11 +1,13 @@
 package api
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/gyre-rdf/gyre"
+	"github.com/gyre-rdf/gyre/api/internal/paging"
 	"github.com/gyre-rdf/gyre/scheduler"
 )
 
@@ -62,6 +64,30 @@ func TestPagesCoverAnAnswerExactlyOnce(t *testing.T) {
 				t.Errorf("%s, %s: %d rows in %d pages", name, c.request.Query, seen, pages)
 			}
 		}
+	}
+}
+
+func TestAWriteBetweenPagesLosesNoRow(t *testing.T) {
+	dir := t.TempDir()
+	session, other := openSession(t, dir, MCP), openSession(t, dir, MCP)
+	write := func(update string) {
+		if _, err := session.Update(t.Context(), UpdateRequest{Update: update}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("INSERT DATA { <urn:s> <urn:n> 1, 2, 3 }")
+	request := QueryRequest{Query: "SELECT ?n { ?s <urn:n> ?n } ORDER BY ?n", Limit: new(1)}
+	first, err := session.Query(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	write("DELETE DATA { <urn:s> <urn:n> 1 }")
+	request.Cursor = first.NextCursor
+	if page, err := session.Query(t.Context(), request); err != nil || page.Results.Bindings[0]["n"].Value != "2" {
+		t.Errorf("got %+v, %v", page.Results, err)
+	}
+	if _, err := other.Query(t.Context(), request); !errors.Is(err, paging.ErrChanged) {
+		t.Errorf("a process that has not kept the rows got %v", err)
 	}
 }
 

@@ -1,17 +1,14 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
 	"time"
 
+	"github.com/gyre-rdf/gyre/api/internal/paging"
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/reasoner"
 	"github.com/gyre-rdf/gyre/store/sparql"
-	"github.com/gyre-rdf/gyre/store/sparql/results"
 )
 
 // The size of a page of rows. A page ends early once its terms reach pageBytes.
@@ -29,7 +26,8 @@ type QueryRequest struct {
 	Timeout  Duration `json:"timeout,omitzero" help:"Give up after this long, such as 30s."`
 	Plan     bool     `json:"plan,omitempty" help:"Also report the join order, with estimated and real rows."`
 	Limit    *int     `json:"limit,omitempty" cli:"-" help:"The most rows to return (1000, and at most 10000)."`
-	Offset   int      `json:"offset,omitempty" cli:"-" help:"How many rows to skip: the next_offset of the page before. Use ORDER BY for a stable order."`
+	Offset   int      `json:"offset,omitempty" cli:"-" help:"How many rows to skip."`
+	Cursor   string   `json:"cursor,omitempty" cli:"-" help:"The next_cursor of the page before, with the same query. The pages then make one answer, whatever is written meanwhile."`
 }
 
 // Whole returns the query that the request asks, with no paging.
@@ -46,6 +44,7 @@ type QueryResult struct {
 	Results *Rows `json:"results,omitempty"`
 	Boolean *bool `json:"boolean,omitempty"`
 	More
+	NextCursor string `json:"next_cursor,omitempty" help:"Present when there is more: ask again with this cursor."`
 	reasoner.QueryInfo
 }
 
@@ -62,6 +61,20 @@ type Value struct {
 	Datatype string `json:"datatype,omitempty"`
 }
 
+func valueOf(term ontology.Term) Value {
+	switch {
+	case term.IsIRI():
+		return Value{Type: "uri", Value: term.Value()}
+	case term.IsBlank():
+		return Value{Type: "bnode", Value: term.Value()}
+	}
+	value := Value{Type: "literal", Value: term.Value(), Lang: term.Lang()}
+	if datatype := term.Datatype(); value.Lang == "" && datatype != ontology.XSDString {
+		value.Datatype = datatype.Value()
+	}
+	return value
+}
+
 // RunQuery streams a whole answer, within the session's time limit.
 func (s *Session) RunQuery(ctx context.Context, query reasoner.Query, sink sparql.Sink) (reasoner.QueryInfo, error) {
 	query.Timeout = s.limitTime(query.Timeout)
@@ -70,62 +83,46 @@ func (s *Session) RunQuery(ctx context.Context, query reasoner.Query, sink sparq
 
 // Query returns one page of an answer.
 func (s *Session) Query(ctx context.Context, request QueryRequest) (QueryResult, error) {
-	var text bytes.Buffer
-	writer := results.NewWriter(&text, results.JSON)
-	page := &pageSink{Sink: writer, first: request.Offset, size: defaultRows, finish: request.Plan}
+	size := defaultRows
 	if request.Limit != nil {
-		page.size = *request.Limit
+		size = *request.Limit
 	}
-	if page.size < 1 || page.size > maxRows {
-		return QueryResult{}, fault.New(fault.Input, "invalid_limit", "limit is %d", page.size).
-			WithFix("give 1 to %d, and page with offset; /sparql and gyre query have no limit", maxRows)
+	if size < 1 || size > maxRows {
+		return QueryResult{}, fault.New(fault.Input, "invalid_limit", "limit is %d", size).
+			WithFix("give 1 to %d, and page with cursor; /sparql and gyre query have no limit", maxRows)
 	}
 	if err := checkOffset(request.Offset); err != nil {
 		return QueryResult{}, err
 	}
-	info, err := s.RunQuery(ctx, request.Whole(), page)
-	if err != nil && !errors.Is(err, errPageFull) {
+	page, err := s.pager.Page(ctx, s.RunQuery, paging.Request{
+		Query: request.Whole(), Offset: request.Offset, Cursor: request.Cursor, MaxRows: size, MaxBytes: pageBytes,
+	})
+	if err != nil {
 		return QueryResult{}, err
 	}
-	if err := writer.Close(); err != nil {
-		return QueryResult{}, err
+	result := QueryResult{More: More{page.NextOffset}, NextCursor: page.NextCursor, QueryInfo: page.Info}
+	switch page.Form {
+	case sparql.FormAsk:
+		result.Boolean = new(len(page.Rows) > 0)
+		return result, nil
+	case sparql.FormGraph:
+		result.Head.Vars = []string{"subject", "predicate", "object"}
+	default:
+		result.Head.Vars = append([]string{}, page.Vars...)
 	}
-	result := QueryResult{More: page.More, QueryInfo: info}
-	return result, json.Unmarshal(text.Bytes(), &result)
+	result.Results = bind(result.Head.Vars, page.Rows)
+	return result, nil
 }
 
-var errPageFull = errors.New("the page is full")
-
-// pageSink passes on one page of rows, and then stops the query unless it has to finish.
-type pageSink struct {
-	sparql.Sink
-	More
-	first, size int
-	finish      bool
-	seen, bytes int
-}
-
-func (p *pageSink) Head(head sparql.Head) error {
-	if head.Form == sparql.FormAsk {
-		p.first = 0 // skipping its one row would make it false
-	}
-	return p.Sink.Head(head)
-}
-
-func (p *pageSink) Row(row []ontology.Term) error {
-	at := p.seen
-	p.seen++
-	switch {
-	case at < p.first, p.NextOffset > 0:
-		return nil
-	case at-p.first == p.size, p.bytes > pageBytes:
-		if p.NextOffset = at; p.finish {
-			return nil
+func bind(vars []string, rows [][]ontology.Term) *Rows {
+	bindings := make([]map[string]Value, len(rows))
+	for i, row := range rows {
+		bindings[i] = make(map[string]Value, len(row))
+		for column, term := range row {
+			if term != "" {
+				bindings[i][vars[column]] = valueOf(term)
+			}
 		}
-		return errPageFull
 	}
-	for _, term := range row {
-		p.bytes += len(term) + len(`"name":{"type":"literal","value":""},`)
-	}
-	return p.Sink.Row(row)
+	return &Rows{bindings}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gyre-rdf/gyre"
+	"github.com/gyre-rdf/gyre/api/internal/paging"
 	"github.com/gyre-rdf/gyre/scheduler"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
 	"github.com/gyre-rdf/gyre/scheduler/research"
@@ -16,13 +17,15 @@ import (
 // duePoll is how often the tick looks for loops whose time has come.
 const duePoll = 2 * time.Second
 
-// Service is an engine, with what outlives a request: background drives and subscribers to events.
+// Service is an engine, with what outlives a request: background drives,
+// subscribers to events and answers that are being paged through.
 type Service struct {
 	Engine *gyre.Engine
 	// Log hears of failures that no request is waiting for. Set it before the first request.
 	Log *slog.Logger
 
 	events hub
+	pager  *paging.Pager
 
 	life  context.Context // ends at Close
 	end   context.CancelFunc
@@ -31,7 +34,7 @@ type Service struct {
 
 // Open opens a data directory as gyre.Open does.
 func Open(dir string, options ...gyre.Option) (*Service, error) {
-	s := &Service{Log: slog.New(slog.DiscardHandler)}
+	s := &Service{Log: slog.New(slog.DiscardHandler), pager: paging.New()}
 	engine, err := gyre.Open(dir, append(options, gyre.WithEvents(s.events.publish))...)
 	if err != nil {
 		return nil, err
@@ -46,6 +49,7 @@ func Open(dir string, options ...gyre.Option) (*Service, error) {
 func (s *Service) Close() error {
 	s.end()
 	s.tasks.Wait()
+	s.pager.Close()
 	return s.Engine.Close()
 }
 

@@ -159,6 +159,8 @@ func TestTwins(t *testing.T) {
 		{request{"update", `{"update": "INSERT DATA { :tom :name \"Tom <é>\"@en }"}`}, `"added":1`},
 		{request{"query", `{"query": "SELECT ?name { ?x a :Animal ; :name ?name }"}`}, `"xml:lang":"en"`},
 		{request{"query", `{"query": "ASK { :tom a :Animal }", "asserted": true}`}, `"boolean":false`},
+		{request{"query", `{"query": "SELECT * { VALUES (?a ?b) { (1 UNDEF) ('two\\n' <urn:x>) (UNDEF UNDEF) } }"}`}, `#integer"`},
+		{request{"query", `{"query": "SELECT * {}"}`}, `"vars":[]`},
 		{request{"query", `{"query": "CONSTRUCT WHERE { :tom :name ?n }"}`}, `"subject"`},
 		{request{"explain", `{"subject": ":tom", "predicate": "a", "object": ":Animal"}`}, `"cax-sco"`},
 		{request{"rules add", `{"name": "pet", "text": "CONSTRUCT { ?x a :Pet } WHERE { ?x a :Cat }"}`}, `"kind":"rule"`},

@@ -56,9 +56,9 @@ assert.deepEqual([driven.done, driven.reason, driven.iters, driven.cost_usd], [t
 assert.ok(progress.some((message) => message.includes("iteration done")), progress.join("\n"));
 const query = `SELECT ?n { ${loop_id} gyre:hasIteration/gyre:number ?n } ORDER BY ?n`;
 const first = await call("graph_query", { query, limit: 1 });
-const second = await call("graph_query", { query, limit: 1, offset: first.next_offset });
+const second = await call("graph_query", { query, limit: 1, cursor: first.next_cursor });
 assert.deepEqual([...first.results.bindings, ...second.results.bindings].map((row) => row.n.value), ["1", "2"]);
-assert.equal(second.next_offset, undefined);
+assert.equal(second.next_cursor, undefined);
 
 // A drive in the background outlives its request.
 const detached = await submit("count again");
