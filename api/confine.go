@@ -1,8 +1,10 @@
 package api
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,6 +12,9 @@ import (
 
 	"github.com/gyre-rdf/gyre"
 	"github.com/gyre-rdf/gyre/ontology/fault"
+	"github.com/gyre-rdf/gyre/scheduler"
+	"github.com/gyre-rdf/gyre/scheduler/memory"
+	"github.com/gyre-rdf/gyre/scheduler/research"
 )
 
 // The files of a data directory that hold a server's generated tokens.
@@ -17,6 +22,9 @@ const (
 	TokenFile     = "token"
 	ReadTokenFile = "read-token"
 )
+
+// skillsDir is the part of a data directory that holds saved skills.
+const skillsDir = "skills"
 
 // confine refuses a server's client a path outside the roots. It makes the
 // path absolute and clean, so that what is used is what was checked.
@@ -94,4 +102,67 @@ func (s *Session) allowCommands(commands ...string) error {
 		}
 	}
 	return nil
+}
+
+func (s *Session) confineSubmission(request *scheduler.SubmitRequest) error {
+	if request.Capped = s.capped(); !s.remote() {
+		return nil
+	}
+	if request.Workspace != "" || request.Kind.Edits() {
+		if err := s.confine(&request.Workspace); err != nil {
+			return err
+		}
+	}
+	if strings.ContainsAny(request.GitRemote, `:/\`) || strings.HasPrefix(request.GitRemote, "-") || strings.HasPrefix(request.GitRemote, ".") {
+		return fault.New(fault.Refused, "outside_roots", "git_remote is an address, and this server sends code only to a repository's own remotes").
+			WithFix("give a remote's name, such as origin")
+	}
+	if err := s.confineSkill(request.SkillRef, request.Workspace); err != nil {
+		return err
+	}
+	return s.allowCommands(request.ValidationCmd, request.HoldoutCmd, request.SetupCmd, request.MetricCmd)
+}
+
+// confineSkill checks the files of a skill or workflow and the commands that they hold.
+// The data directory's own skills are the operator's, and are let through.
+func (s *Session) confineSkill(ref, workspace string) error {
+	if ref == "" {
+		return nil
+	}
+	confineFile := func(path string) error {
+		if contains(filepath.Join(s.Engine.Dir, skillsDir), path) {
+			return nil
+		}
+		return s.confine(&path)
+	}
+	// Before it is read, so that no error quotes a file outside the roots.
+	path := ref
+	if !filepath.IsAbs(ref) {
+		path = filepath.Join(cmp.Or(workspace, s.Engine.WorkDir), ref)
+	}
+	if err := confineFile(path); err != nil {
+		return err
+	}
+	skill, err := memory.ReadSkill(ref, workspace, s.Engine.Dir)
+	if err != nil {
+		return err
+	}
+	for _, part := range append(skill.Steps, skill) {
+		if err := cmp.Or(confineFile(part.Path), s.allowCommands(part.Check)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// confineSource lets a paper's address through: it is looked up in the graph, and
+// never fetched. A file: IRI, which is how results name a document, stands for its path.
+func (s *Session) confineSource(request *research.SourceRequest) error {
+	if strings.HasPrefix(request.Source, "https://") || strings.HasPrefix(request.Source, "http://") {
+		return nil
+	}
+	if address, err := url.Parse(request.Source); err == nil && strings.HasPrefix(request.Source, "file:///") {
+		request.Source = address.Path
+	}
+	return s.confine(&request.Source)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"runtime/debug"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
 )
@@ -31,16 +30,15 @@ func Fault(err error) *fault.Error {
 	return fault.From(err)
 }
 
-// version is set in a release by -ldflags "-X github.com/gyre-rdf/gyre/api.version=...".
-var version string
+// Failure is the JSON of an error, on every front end.
+type Failure struct {
+	Error *fault.Error `json:"error"`
+}
 
-// Version returns the version of this build.
-func Version() string {
-	if version != "" {
-		return version
+// InFile names the text that an error's line and column are in.
+func InFile(err error, name string) error {
+	if failure := fault.From(err); failure.Place.Line > 0 && failure.Place.File == "" {
+		return failure.At(fault.Place{File: name, Line: failure.Place.Line, Column: failure.Place.Column})
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
+	return err
 }

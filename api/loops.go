@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/scheduler"
@@ -62,57 +60,6 @@ func (s *Session) Submit(ctx context.Context, request SubmitRequest) (LoopResult
 		}
 	}
 	return result, err
-}
-
-func (s *Session) confineSubmission(request *scheduler.SubmitRequest) error {
-	if request.Capped = s.capped(); !s.remote() {
-		return nil
-	}
-	if request.Workspace != "" || request.Kind.Edits() {
-		if err := s.confine(&request.Workspace); err != nil {
-			return err
-		}
-	}
-	if strings.ContainsAny(request.GitRemote, `:/\`) || strings.HasPrefix(request.GitRemote, "-") || strings.HasPrefix(request.GitRemote, ".") {
-		return fault.New(fault.Refused, "outside_roots", "git_remote is an address, and this server sends code only to a repository's own remotes").
-			WithFix("give a remote's name, such as origin")
-	}
-	if err := s.confineSkill(request.SkillRef, request.Workspace); err != nil {
-		return err
-	}
-	return s.allowCommands(request.ValidationCmd, request.HoldoutCmd, request.SetupCmd, request.MetricCmd)
-}
-
-// confineSkill checks the files of a skill or workflow and the commands that they hold.
-// The data directory's own skills are the operator's, and are let through.
-func (s *Session) confineSkill(ref, workspace string) error {
-	if ref == "" {
-		return nil
-	}
-	confineFile := func(path string) error {
-		if contains(filepath.Join(s.Engine.Dir, skillsDir), path) {
-			return nil
-		}
-		return s.confine(&path)
-	}
-	// Before it is read, so that no error quotes a file outside the roots.
-	path := ref
-	if !filepath.IsAbs(ref) {
-		path = filepath.Join(cmp.Or(workspace, s.Engine.WorkDir), ref)
-	}
-	if err := confineFile(path); err != nil {
-		return err
-	}
-	skill, err := memory.ReadSkill(ref, workspace, s.Engine.Dir)
-	if err != nil {
-		return err
-	}
-	for _, part := range append(skill.Steps, skill) {
-		if err := cmp.Or(confineFile(part.Path), s.allowCommands(part.Check)); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Drive runs a loop until it completes or a bound stops it.

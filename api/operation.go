@@ -5,10 +5,7 @@ package api
 
 import (
 	"context"
-	"encoding/json"
 	"reflect"
-
-	"github.com/gyre-rdf/gyre/ontology/fault"
 )
 
 // Effect says what an operation can change. Each level includes those before it.
@@ -36,14 +33,6 @@ type Operation struct {
 	Request, Result reflect.Type
 
 	call func(context.Context, *Session, Arguments) (any, error)
-}
-
-// Arguments is a request as JSON, field by field.
-type Arguments map[string]json.RawMessage
-
-// Failure is the JSON of an error, on every front end.
-type Failure struct {
-	Error *fault.Error `json:"error"`
 }
 
 // define makes an operation of a method of Session.

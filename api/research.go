@@ -2,8 +2,6 @@ package api
 
 import (
 	"context"
-	"net/url"
-	"strings"
 
 	"github.com/gyre-rdf/gyre/scheduler/reality"
 	"github.com/gyre-rdf/gyre/scheduler/research"
@@ -37,18 +35,6 @@ func (s *Session) Review(ctx context.Context, request research.SourceRequest) (r
 		return research.ReviewResult{}, err
 	}
 	return s.Engine.Research.Review(ctx, request)
-}
-
-// confineSource lets a paper's address through: it is looked up in the graph, and
-// never fetched. A file: IRI, which is how results name a document, stands for its path.
-func (s *Session) confineSource(request *research.SourceRequest) error {
-	if strings.HasPrefix(request.Source, "https://") || strings.HasPrefix(request.Source, "http://") {
-		return nil
-	}
-	if address, err := url.Parse(request.Source); err == nil && strings.HasPrefix(request.Source, "file:///") {
-		request.Source = address.Path
-	}
-	return s.confine(&request.Source)
 }
 
 // TopicsRequest asks for a page of topics.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"os"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -92,13 +91,4 @@ func (o *output) Close() error {
 		err = o.filter.Close()
 	}
 	return err
-}
-
-// clip puts text on one line of at most width characters.
-func clip(text string, width int) string {
-	letters := []rune(strings.Join(strings.Fields(text), " "))
-	if len(letters) <= width {
-		return string(letters)
-	}
-	return string(letters[:width-1]) + "…"
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,9 +15,6 @@ import (
 	"github.com/gyre-rdf/gyre/scheduler/money"
 	"github.com/gyre-rdf/gyre/scheduler/step"
 )
-
-// statusRows keeps gyre status to one screen.
-const statusRows = 15
 
 func (p *page) loopView(result any) bool {
 	switch r := result.(type) {
@@ -205,145 +201,4 @@ func (p *page) loops(views []scheduler.View, none string) {
 		rows = append(rows, []string{string(v.ID), standing(v), fmt.Sprintf("%d/%d", v.Iters, v.MaxIters), spent(v.Cost, v.Charged), clip(v.Objective, cellWidth)})
 	}
 	p.table(rows)
-}
-
-// details gives an iteration's facts as labels and texts, of which some are empty.
-func details(it loop.Iteration, steps []loop.Step) [][2]string {
-	var gates, hosts, blobs []string
-	for _, gate := range it.Gates {
-		findings := strings.Join(each(slices.Concat(gate.Blockers, gate.Warnings), loop.Finding.String), "; ")
-		gates = append(gates, join(": ", gate.Verdict, strings.TrimPrefix(findings, gate.Verdict+": ")))
-	}
-	for _, s := range steps {
-		if s.Iteration == it.Number && s.Host != "" && !slices.Contains(hosts, s.Host) {
-			hosts = append(hosts, s.Host)
-		}
-		if s.Iteration == it.Number && s.Stage == loop.StageAct && s.Transcript != "" {
-			blobs = []string{s.Transcript} // the last call's; --json has them all
-		}
-	}
-	var metric string
-	if it.Metric != nil {
-		metric = strconv.FormatFloat(*it.Metric, 'g', -1, 64)
-	}
-	return [][2]string{
-		{"target", join(": ", string(it.Strategy), it.Target)}, {"summary", it.Summary},
-		{"changed", strings.Join(each(it.Changed, func(f loop.File) string { return f.Path }), ", ")},
-		{"gate", strings.Join(gates, " → ")},
-		{"check", describeCheck(it.Check)},
-		{"outcome", join(", ", string(it.Outcome), when(it.Exit != "" && string(it.Exit) != string(it.Outcome), "repairs ended by "+string(it.Exit)))},
-		{"metric", metric}, {"judge", describeVerdict(it.Verdict)},
-		{"refused", strings.Join(it.Refusals, "; ")}, {"error", join("; ", it.Error, when(it.TimedOut, "the maker timed out"))},
-		{"ran on", strings.Join(hosts, ", ")}, {"commit", it.Commit}, {"transcript", strings.Join(blobs, ", ")},
-	}
-}
-
-func heading(it loop.Iteration) string {
-	return fmt.Sprintf("Iteration %d: %s", it.Number, join(", ", string(it.Result), when(it.Open(), "unfinished"), when(it.Calls > 0, count(it.Calls, "call")), "cost "+dollars(it.Cost)))
-}
-
-func (p *page) log(r scheduler.LogResult) {
-	p.loop(r.View)
-	p.list("Plan", each(r.Plan, func(s loop.PlanStep) string { return s.Text }))
-	for _, it := range r.Iterations {
-		p.linef("\n%s", heading(it))
-		for _, detail := range details(it, r.Steps) {
-			p.field(detail[0], clip(detail[1], lineWidth))
-		}
-	}
-}
-
-func (p *page) markdownLog(r scheduler.LogResult) {
-	// Text from people and workers stays text.
-	plain := strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", `\<`, "&", `\&`, "#", `\#`, "~", `\~`)
-	item := func(label, text string) {
-		if text != "" {
-			p.linef("- **%s:** %s", label, plain.Replace(clip(text, 4*lineWidth)))
-		}
-	}
-	p.linef("# %s\n", plain.Replace(clip(r.Objective, lineWidth)))
-	item("loop", string(r.ID))
-	item("status", join(": ", standing(r.View), r.Detail))
-	item("cost", against(r.Cost, r.Charged, r.MaxCost))
-	for _, it := range r.Iterations {
-		p.linef("\n## %s\n", heading(it))
-		for _, detail := range details(it, r.Steps) {
-			item(detail[0], detail[1])
-		}
-	}
-}
-
-func (p *page) workers(r scheduler.StatsResult) {
-	per := func(cost *money.USD, n int) string { return cmp.Or(when(n > 0, dollars(cost)), "-") }
-	rows := [][]string{{"WORKER", "CALLS", "COST", "KEPT", "PER KEPT", "ACCEPTED", "PER ACCEPTED"}}
-	for _, w := range r.Workers {
-		rows = append(rows, []string{
-			w.Worker, strconv.Itoa(w.Calls), dollars(w.Cost),
-			strconv.Itoa(w.Kept), per(w.CostPerKept, w.Kept), strconv.Itoa(w.Accepted), per(w.CostPerAccepted, w.Accepted),
-		})
-	}
-	p.table(rows)
-	if r.DisagreementRate != nil {
-		p.linef("\nThe checker disagreed with the maker in %d of %s (%.0f%%), and cost %s.",
-			r.Disagreements, count(r.Compared, "verdict"), *r.DisagreementRate*100, r.CheckerCost.Dollars())
-	}
-}
-
-func (p *page) status(r api.StatusResult) {
-	if r.HardStop {
-		p.linef("The hard stop is in force: no loop can run until gyre stop --clear.\n")
-	}
-	var counts []string
-	for _, status := range append(loop.LiveStatuses(), loop.Stopped, loop.Completed, loop.Cancelled) {
-		counts = append(counts, when(r.Counts[status] > 0, fmt.Sprintf("%d %s", r.Counts[status], status)))
-	}
-	p.linef("Loops: %s", cmp.Or(join(", ", counts...), "none yet; begin with gyre loop submit"))
-	p.field("today", r.SpentToday.Dollars()+" of "+r.MaxDailyCost.Dollars())
-	p.field("a loop", fmt.Sprintf("at most %s and %s, at %s autonomy", count(r.Limits.MaxIters, "iteration"), r.Limits.MaxCost.Dollars(), r.Autonomy)+
-		when(r.Ceiling != "", " (the ceiling is "+string(r.Ceiling)+")"))
-	p.field("planner", when(r.Planner.EffectiveHorizon > 0, count(r.Planner.EffectiveHorizon, "step")+" ahead"))
-	p.field("tick", when(r.Tick.Enabled, fmt.Sprintf("every %d s under gyre serve", r.Tick.IntervalS)))
-	if remote := r.Remote; remote != nil {
-		p.field("remote", cmp.Or(remote.Problem, count(len(remote.Workers), "worker")+" polling "+remote.Address))
-		for _, out := range remote.Steps[:min(len(remote.Steps), statusRows)] {
-			p.field("step", fmt.Sprintf("%s: %s of iteration %d, %s", out.LoopID, out.Step, out.Iteration, cmp.Or(when(out.Worker != "", "on "+out.Worker), "waiting for a worker")))
-		}
-	}
-	if len(r.Live) > 0 {
-		p.linef("")
-		shown := r.Live[:min(len(r.Live), statusRows)]
-		p.loops(shown, "")
-		if hidden := len(r.Live) - statusRows; hidden > 0 {
-			p.linef("and %d more: gyre loop list --all", hidden)
-		}
-		for _, v := range shown {
-			for _, note := range v.Notes {
-				p.linef("%s: %s", v.ID, note)
-			}
-		}
-	}
-	if len(r.Recent) > 0 {
-		p.linef("\nLately finished:")
-		p.loops(r.Recent, "")
-	}
-}
-
-func (p *page) inbox(r api.InboxResult) {
-	if len(r.Decisions)+len(r.Stopped)+len(r.Topics) == 0 {
-		p.linef("Nothing waits for you.")
-	}
-	if len(r.Decisions) > 0 {
-		p.linef("To decide, with gyre loop accept or reject:")
-		p.loops(r.Decisions, "")
-		p.linef("")
-	}
-	if len(r.Stopped) > 0 {
-		p.linef("Stopped, for gyre loop resume or cancel:")
-		p.loops(r.Stopped, "")
-		p.linef("")
-	}
-	if len(r.Topics) > 0 {
-		p.linef("Topics, for gyre topics accept or dismiss:")
-		p.topics(r.Topics)
-	}
 }

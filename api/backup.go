@@ -1,59 +1,19 @@
 package api
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/gyre-rdf/gyre"
 	"github.com/gyre-rdf/gyre/ontology/fault"
 	"github.com/gyre-rdf/gyre/reasoner"
-	"github.com/gyre-rdf/gyre/scheduler"
-	"github.com/gyre-rdf/gyre/scheduler/loop"
-	"github.com/gyre-rdf/gyre/scheduler/reality"
 	"github.com/gyre-rdf/gyre/store"
 	"github.com/gyre-rdf/gyre/store/blob"
 )
-
-const (
-	skillsDir        = "skills"
-	defaultRetention = 30 * 24 * time.Hour
-)
-
-// VerifyResult has a sentence for each fault in a data directory.
-type VerifyResult struct {
-	OK     bool     `json:"ok"`
-	Faults []string `json:"faults"`
-	Blobs  int      `json:"blobs"`
-	Seals  int      `json:"seals"`
-}
-
-// Verify reads everything back, and compares the closure with a fresh computation.
-func (s *Session) Verify(ctx context.Context, _ Empty) (VerifyResult, error) {
-	faults, err := s.Engine.Graph.Verify(ctx)
-	if err != nil {
-		return VerifyResult{}, err
-	}
-	result := VerifyResult{Faults: append([]string{}, faults...)}
-	var damaged []string
-	if result.Blobs, damaged, err = s.Engine.Blobs.Verify(ctx); err != nil {
-		return VerifyResult{}, err
-	}
-	for _, digest := range damaged {
-		result.Faults = append(result.Faults, "the blob "+digest+" does not match its digest")
-	}
-	vault, err := s.Engine.Reality.Verify(ctx, reality.VerifyRequest{})
-	for _, problem := range vault.Problems {
-		result.Faults = append(result.Faults, "vault: "+problem.Message)
-	}
-	result.Seals, result.OK = vault.Seals, len(result.Faults) == 0
-	return result, err
-}
 
 // Copy names the directory of a backup. As a result it names the directory that was filled.
 type Copy struct {
@@ -179,65 +139,4 @@ func copyMissing(from, to string) error {
 		return err
 	}
 	return os.WriteFile(to, text, 0o600)
-}
-
-// CollectRequest says what counts as old.
-type CollectRequest struct {
-	OlderThan Duration `json:"older_than,omitzero" help:"Keep what is newer than this, such as 12h or 7d (30d)."`
-}
-
-// CollectResult counts what was removed.
-type CollectResult struct {
-	scheduler.CollectResult
-	Blobs int   `json:"blobs"`
-	Bytes int64 `json:"bytes"`
-}
-
-// Collect removes old working trees and blobs. It keeps every triple, and so
-// every seal, and all of a loop that can still run or whose work is undecided.
-func (s *Session) Collect(ctx context.Context, request CollectRequest) (result CollectResult, err error) {
-	before := time.Now().Add(-cmp.Or(time.Duration(request.OlderThan), defaultRetention))
-	if result.CollectResult, err = s.Engine.Loops.Collect(ctx, scheduler.CollectRequest{Before: before}); err != nil {
-		return result, err
-	}
-	all, err := s.Engine.Loops.List(ctx, scheduler.ListRequest{All: true})
-	if err != nil {
-		return result, err
-	}
-	keep := map[string]bool{}
-	for _, view := range all.Loops {
-		if view.Status.Final() && !Undecided(view.Loop) {
-			continue
-		}
-		// Nothing refers yet to the blobs of a step in flight.
-		if view.Driven && view.Updated.Before(before) {
-			before = view.Updated
-		}
-		log, err := s.Engine.Loops.Log(ctx, scheduler.LoopRequest{LoopID: string(view.ID)})
-		if err != nil {
-			return result, err
-		}
-		noteBlobs(keep, log)
-	}
-	result.Blobs, result.Bytes, err = s.Engine.Blobs.Collect(ctx, before, func(digest string) bool { return keep[digest] })
-	return result, err
-}
-
-func noteBlobs(digests map[string]bool, log scheduler.LogResult) {
-	checks := []*loop.Check{log.Check}
-	for _, iteration := range log.Iterations {
-		digests[iteration.Diff] = true
-		checks = append(checks, iteration.Check, iteration.Holdout)
-	}
-	for _, call := range log.Interruptions {
-		digests[call.Transcript] = true
-	}
-	for _, check := range checks {
-		if check != nil {
-			digests[check.Output] = true
-		}
-	}
-	for _, step := range log.Steps {
-		digests[step.Transcript] = true
-	}
 }

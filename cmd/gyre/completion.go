@@ -1,0 +1,45 @@
+package main
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gyre-rdf/gyre/api"
+)
+
+func (a *app) addCompletions(command *cobra.Command, op *api.Operation) {
+	if slices.Contains(op.Args, "loop_id") || slices.Contains(op.Args, "loop_ids") {
+		command.ValidArgsFunction = a.completeLoops
+	}
+	if op.Name != "loop submit" {
+		return
+	}
+	for flag, values := range map[string][]string{
+		"kind":     {"research", "develop", "skill", "reality"},
+		"autonomy": {"read_only", "propose", "branch", "execute"},
+		"checker":  {"enforce", "advisory", "off"},
+	} {
+		_ = command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)) // the flags exist
+	}
+}
+
+func (a *app) completeLoops(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	const descriptionWidth = 60
+	result, err := a.call(command.Context(), api.Find("loop list"), api.Arguments{"all": json.RawMessage("true")})
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	var offers []cobra.Completion
+	for _, view := range result.(api.ListResult).Loops {
+		for _, name := range []string{string(view.ID), view.ID.Slug()} {
+			if strings.HasPrefix(name, typed) {
+				offers = append(offers, cobra.CompletionWithDesc(name, neutralise(clip(view.Objective, descriptionWidth))))
+				break
+			}
+		}
+	}
+	return offers, cobra.ShellCompDirectiveNoFileComp
+}
