@@ -63,9 +63,12 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	// Cobra's own flag would want the version read for every command, which takes most of a millisecond.
 	version := root.Flags().Bool("version", false, "Print the version.")
-	root.RunE = func(command *cobra.Command, _ []string) error {
+	printVersion := func(command *cobra.Command, _ []string) error {
+		return a.print(command.Context(), build{api.Version()})
+	}
+	root.RunE = func(command *cobra.Command, args []string) error {
 		if *version {
-			return a.print(command.Context(), build{api.Version()})
+			return printVersion(command, args)
 		}
 		return command.Help()
 	}
@@ -98,29 +101,55 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(commands[name])
 		}
 	}
+	root.AddCommand(&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, RunE: printVersion})
+	tightenBuiltIns(root)
 	return root
 }
 
+// tightenBuiltIns makes help and completion refuse a name that they lack, where cobra prints help and succeeds.
+func tightenBuiltIns(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, path []string) error {
+				_, _, err := root.Find(path)
+				return err
+			}
+		case "completion":
+			command.Args, command.Run = needsSubcommand, func(*cobra.Command, []string) {}
+		}
+	}
+}
+
 func (a *app) groupCommand(name string) *cobra.Command {
-	command := &cobra.Command{Use: name, Run: func(*cobra.Command, []string) {}}
+	// Cobra checks the arguments only of a command that can run.
+	command := &cobra.Command{Use: name, Args: needsSubcommand, Run: func(*cobra.Command, []string) {}}
 	if groups[name].lists {
 		command = a.operationCommand(name, api.Find(name+" list"))
+		command.Args = takesOnlySubcommands
 	}
 	command.Short = groups[name].summary
-	command.Args = func(command *cobra.Command, args []string) error {
-		var names []string
-		for _, sub := range command.Commands() {
-			names = append(names, sub.Name())
-		}
-		switch {
-		case len(args) > 0:
-			return fmt.Errorf("gyre %s has no command %q, only %s", name, args[0], strings.Join(names, ", "))
-		case !groups[name].lists:
-			return fmt.Errorf("gyre %s needs a command: %s", name, strings.Join(names, ", "))
-		}
+	return command
+}
+
+func takesOnlySubcommands(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
 		return nil
 	}
-	return command
+	return fmt.Errorf("%s has no command %q, only %s", command.CommandPath(), args[0], subcommands(command))
+}
+
+func needsSubcommand(command *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf("%s needs a command: %s", command.CommandPath(), subcommands(command))
+	}
+	return takesOnlySubcommands(command, args)
+}
+
+func subcommands(command *cobra.Command) string {
+	return strings.Join(each(command.Commands(), (*cobra.Command).Name), ", ")
 }
 
 // operationCommand makes a command of an operation, and adds what only a command line has.

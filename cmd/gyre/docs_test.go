@@ -107,7 +107,9 @@ func TestEveryCommandAndRouteIsOfferedAndDocumented(t *testing.T) {
 			t.Errorf("cli.md lacks %s", command.CommandPath())
 		}
 		for _, sub := range command.Commands() {
-			visit(sub)
+			if command.Name() != "completion" { // its shells share a row
+				visit(sub)
+			}
 		}
 	}
 	visit(root)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -53,7 +54,7 @@ func run(ctx context.Context, args []string) int {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.started {
-		err = usageError(err, command.CommandPath())
+		a.json, err = asksForJSON(args), usageError(err, command.CommandPath())
 	}
 	if failed := a.finish(); failed != nil && (err == nil || errors.Is(err, errNo)) {
 		err = failed
@@ -78,7 +79,26 @@ func run(ctx context.Context, args []string) int {
 
 // usageError classifies what cobra refuses before a command starts.
 func usageError(err error, command string) error {
-	return fault.New(fault.Input, "usage", "%s", strings.TrimSpace(err.Error())).WithFix("see %s --help", command)
+	message, near, _ := strings.Cut(err.Error(), "\n\nDid you mean this?")
+	failure := fault.New(fault.Input, "usage", "%s", strings.TrimSpace(message))
+	if near != "" {
+		return failure.WithFix("did you mean %s?", strings.Join(strings.Fields(near), " or "))
+	}
+	return failure.WithFix("see %s --help", command)
+}
+
+// asksForJSON finds --json on a command line that cobra gave up on, perhaps before it came to that flag.
+func asksForJSON(args []string) (asks bool) {
+	for _, arg := range args {
+		switch name, value, valued := strings.Cut(arg, "="); name {
+		case "--":
+			return asks
+		case "--json":
+			asks, _ = strconv.ParseBool(value)
+			asks = asks || !valued
+		}
+	}
+	return asks
 }
 
 // report writes an error for people, and under --json for programs too.
