@@ -28,7 +28,11 @@ const skillsDir = "skills"
 
 // confine refuses a server's client a path outside the roots. It makes the
 // path absolute and clean, so that what is used is what was checked.
+// For any caller a file: IRI, which is how results name a document, becomes its path.
 func (s *Session) confine(path *string) error {
+	if address, err := url.Parse(*path); err == nil && strings.HasPrefix(*path, "file:///") {
+		*path = address.Path
+	}
 	if !s.remote() {
 		return nil
 	}
@@ -155,14 +159,10 @@ func (s *Session) confineSkill(ref, workspace string) error {
 	return nil
 }
 
-// confineSource lets a paper's address through: it is looked up in the graph, and
-// never fetched. A file: IRI, which is how results name a document, stands for its path.
+// confineSource lets a paper's address through: it is looked up in the graph, and never fetched.
 func (s *Session) confineSource(request *research.SourceRequest) error {
 	if strings.HasPrefix(request.Source, "https://") || strings.HasPrefix(request.Source, "http://") {
 		return nil
-	}
-	if address, err := url.Parse(request.Source); err == nil && strings.HasPrefix(request.Source, "file:///") {
-		request.Source = address.Path
 	}
 	return s.confine(&request.Source)
 }

@@ -130,6 +130,7 @@ func TestPathsAreConfinedToTheRoots(t *testing.T) {
 	}
 	s.refuses(http.StatusForbidden, "outside_roots", loopsPath, `{"action": "submit", "objective": "x", "remote": true, "git_remote": "https://other.example/x.git"}`)
 	s.refuses(http.StatusForbidden, "outside_roots", "/api/research/compile", `{"source": "file://`+s.root+`/%2e%2e/private.md"}`)
+	s.refuses(http.StatusForbidden, "outside_roots", "/api/research/ingest", `{"paths": ["file://`+outside+`"]}`)
 	data := s.write("data.ttl", "<urn:a> <urn:b> <urn:c> .")
 	if r := s.send(http.MethodPost, "/sparql", "LOAD <file://"+data+">", "Content-Type", mediaUpdate); r.status/100 != 4 {
 		t.Errorf("LOAD of a file: %d %s", r.status, r.body)
@@ -142,6 +143,16 @@ func TestPathsAreConfinedToTheRoots(t *testing.T) {
 	elsewhere := newSite(t, func(c *gyre.Config) { c.Server.Roots = []string{outside} })
 	elsewhere.refuses(http.StatusForbidden, "outside_roots", loopsPath, `{"action": "submit", "objective": "x", "kind": "develop", "validation_cmd": "true"}`)
 	contains(t, elsewhere.post("/api/research/ingest", fmt.Sprintf(`{"paths": [%q]}`, outside)), `"added":1`)
+}
+
+func TestASourceIsTakenBackAsResultsNameIt(t *testing.T) {
+	s := newSite(t, nil)
+	s.write("my notes#1.md", "# Cats\n\nMost cats sleep for sixteen hours a day.\n")
+	var compiled struct{ Source string }
+	must(t, json.Unmarshal([]byte(s.post("/api/research/compile", `{"source": "my notes#1.md"}`)), &compiled))
+	contains(t, compiled.Source, "file:///")
+	contains(t, s.post("/api/research/review", fmt.Sprintf(`{"source": %q}`, compiled.Source)), `"n_claims":1`)
+	contains(t, s.post("/api/research/ingest", fmt.Sprintf(`{"paths": [%q]}`, compiled.Source)), `"unchanged":1`)
 }
 
 func TestAllowListNarrowsCommands(t *testing.T) {
