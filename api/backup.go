@@ -27,7 +27,7 @@ func (s *Session) Backup(ctx context.Context, request Copy) (Copy, error) {
 	if err != nil {
 		return Copy{}, err
 	}
-	if !store.Exists(filepath.Join(s.Engine.Dir, gyre.GraphDir)) {
+	if !hasStore(s.Engine.Dir) {
 		return Copy{}, fault.New(fault.NotFound, "no_store", "%s holds nothing to back up", s.Engine.Dir).WithFix("check --data")
 	}
 	if entries, _ := os.ReadDir(dir); len(entries) > 0 || contains(s.Engine.Dir, dir) {
@@ -39,11 +39,10 @@ func (s *Session) Backup(ctx context.Context, request Copy) (Copy, error) {
 // Restore fills a data directory that has no graph from a backup, which it
 // verifies first and never changes. A config.toml already in place is kept.
 func Restore(ctx context.Context, request Copy, dataDir string) (Copy, error) {
-	source := filepath.Join(request.Dir, gyre.GraphDir)
-	if !store.Exists(source) {
+	if !hasStore(request.Dir) {
 		return Copy{}, fault.New(fault.Input, "not_a_backup", "%s is not a whole backup", request.Dir).WithFix("name a directory that gyre backup made")
 	}
-	if store.Exists(filepath.Join(dataDir, gyre.GraphDir)) {
+	if hasStore(dataDir) {
 		return Copy{}, fault.New(fault.Input, "store_exists", "%s already holds a graph, which a restore never overwrites", dataDir).
 			WithFix("move it away, or restore into another directory with --data")
 	}
@@ -58,17 +57,25 @@ func Restore(ctx context.Context, request Copy, dataDir string) (Copy, error) {
 		return Copy{}, err
 	}
 	defer os.RemoveAll(scratch)
-	if err := os.CopyFS(scratch, os.DirFS(source)); err != nil {
+	if err := os.CopyFS(scratch, os.DirFS(filepath.Join(request.Dir, gyre.GraphDir))); err != nil {
 		return Copy{}, err
 	}
 	graph, err := reasoner.Open(scratch, config.Reasoner)
-	if err != nil {
-		return Copy{}, err
+	if err == nil {
+		if err = checkBackup(ctx, graph); err == nil {
+			err = copyData(ctx, graph, request.Dir, dataDir)
+		}
+		err = errors.Join(err, graph.Close())
 	}
-	if err = checkBackup(ctx, graph); err == nil {
-		err = copyData(ctx, graph, request.Dir, dataDir)
+	// Their own advice is to restore a backup.
+	if err != nil && slices.Contains([]string{"store_corrupt", blob.ErrCorrupt.Code}, fault.From(err).Code) {
+		err = errBackupDamaged(fault.From(err).Message)
 	}
-	return Copy{dataDir}, errors.Join(err, graph.Close())
+	return Copy{dataDir}, err
+}
+
+func errBackupDamaged(cause string) error {
+	return fault.New(fault.Failure, "backup_damaged", "the backup cannot be used: %s", cause).WithFix("restore an earlier one")
 }
 
 // checkBackup refuses damage. A closure that is marked stale is no damage: nothing is lost, and it says so.
@@ -79,10 +86,12 @@ func checkBackup(ctx context.Context, graph reasoner.Graph) error {
 	}
 	faults, err := graph.Verify(ctx)
 	if faults = slices.DeleteFunc(faults, func(f string) bool { return f == stats.Stale }); err == nil && len(faults) > 0 {
-		return fault.New(fault.Failure, "backup_damaged", "the backup is damaged: %s", faults[0]).WithFix("restore an earlier one")
+		return errBackupDamaged(faults[0])
 	}
 	return err
 }
+
+func hasStore(dataDir string) bool { return store.Exists(filepath.Join(dataDir, gyre.GraphDir)) }
 
 func stagingDir(dataDir string) (string, error) {
 	if err := os.MkdirAll(dataDir, 0o700); err != nil {
@@ -109,7 +118,7 @@ func copyData(ctx context.Context, graph reasoner.Graph, from, to string) error 
 		return err
 	}
 	for _, name := range []string{gyre.ConfigFile, skillsDir} {
-		if err := copyMissing(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
+		if err := copyMissing(filepath.Join(from, name), filepath.Join(staged, name), filepath.Join(to, name)); err != nil {
 			return err
 		}
 	}
@@ -124,7 +133,8 @@ func copyData(ctx context.Context, graph reasoner.Graph, from, to string) error 
 }
 
 // copyMissing copies a file or directory, if there is one and the target has none.
-func copyMissing(from, to string) error {
+// It appears whole, since a later attempt would keep a part.
+func copyMissing(from, staged, to string) error {
 	info, err := os.Stat(from)
 	if _, taken := os.Lstat(to); taken == nil || errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -132,11 +142,14 @@ func copyMissing(from, to string) error {
 		return err
 	}
 	if info.IsDir() {
-		return os.CopyFS(to, os.DirFS(from))
+		if err := os.CopyFS(staged, os.DirFS(from)); err != nil {
+			return err
+		}
+		return os.Rename(staged, to)
 	}
 	text, err := os.ReadFile(from)
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(to, text, 0o600)
+	return writePrivate(to, text)
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,10 +25,13 @@ func Marshal(result any) ([]byte, error) {
 
 // Fault gives any error a class and a code.
 func Fault(err error) *fault.Error {
-	if _, coded := errors.AsType[*fault.Error](err); !coded && errors.Is(err, context.Canceled) {
+	if coded, ok := errors.AsType[*fault.Error](err); ok {
+		return coded
+	}
+	if errors.Is(err, context.Canceled) {
 		return fault.New(fault.Retryable, "interrupted", "interrupted")
 	}
-	return fault.From(err)
+	return cmp.Or(diskFault(err), fault.From(err))
 }
 
 // Failure is the JSON of an error, on every front end.

@@ -75,7 +75,7 @@ func Init(dir string, request InitRequest) (InitResult, error) {
 		return InitResult{}, err
 	}
 	const before = "# More workers"
-	return result, os.WriteFile(result.Path, []byte(strings.Replace(text, before, sections+before, 1)), 0o600)
+	return result, writePrivate(result.Path, []byte(strings.Replace(text, before, sections+before, 1)))
 }
 
 func workerSection(name string, config worker.Config) (string, error) {

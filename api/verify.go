@@ -12,6 +12,8 @@ type VerifyResult struct {
 	Faults []string `json:"faults"`
 	Blobs  int      `json:"blobs"`
 	Seals  int      `json:"seals"`
+	// NoStore tells a directory that was never written, or was mistyped, from a sound one.
+	NoStore bool `json:"no_store,omitempty"`
 }
 
 // Verify reads everything back, and compares the closure with a fresh computation.
@@ -20,7 +22,7 @@ func (s *Session) Verify(ctx context.Context, _ Empty) (VerifyResult, error) {
 	if err != nil {
 		return VerifyResult{}, err
 	}
-	result := VerifyResult{Faults: append([]string{}, faults...)}
+	result := VerifyResult{Faults: append([]string{}, faults...), NoStore: !hasStore(s.Engine.Dir)}
 	var damaged []string
 	if result.Blobs, damaged, err = s.Engine.Blobs.Verify(ctx); err != nil {
 		return VerifyResult{}, err

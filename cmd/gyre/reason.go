@@ -2,9 +2,6 @@ package main
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -29,7 +26,11 @@ func (a *app) reasonCommand() *cobra.Command {
 func (a *app) reason(ctx context.Context, documents api.Documents, path string) error {
 	if output, err := os.Stat(path); err == nil && output.Mode().IsRegular() {
 		for _, file := range documents.Files {
-			if input, err := os.Stat(file); err == nil && os.SameFile(input, output) {
+			input, err := os.Stat(file)
+			if file == "-" {
+				input, err = os.Stdin.Stat()
+			}
+			if err == nil && os.SameFile(input, output) {
 				return fault.New(fault.Input, "usage", "the output would replace the input %s", file).WithFix("give -o another file")
 			}
 		}
@@ -45,12 +46,11 @@ func (a *app) reason(ctx context.Context, documents api.Documents, path string) 
 		return err
 	}
 	a.progress.clear()
-	export := func(out io.Writer) error { return result.Export(ctx, out) }
 	switch {
 	case path != "" && path != "-":
-		err = writeFile(path, export)
+		err = api.WriteFile(path, 0o666, func(file *os.File) error { return result.Export(ctx, file) })
 	case !a.json:
-		err = export(a.stdout)
+		err = result.Export(ctx, a.stdout)
 	}
 	switch {
 	case err != nil:
@@ -73,29 +73,4 @@ func (a *app) reason(ctx context.Context, documents api.Documents, path string) 
 		a.notef("  they cannot be listed: %v", err) // the closure itself is whole
 	}
 	return nil
-}
-
-// writeFile replaces a file only once all of the new one is written. What is
-// not a plain file, such as a device, a pipe or a link, is written in place.
-func writeFile(path string, write func(io.Writer) error) error {
-	target, mode, flags := path+"."+rand.Text()+".partial", os.FileMode(0o666), os.O_WRONLY|os.O_CREATE|os.O_TRUNC
-	if old, err := os.Lstat(path); err == nil && old.Mode().IsRegular() {
-		mode = old.Mode()
-	} else if err == nil {
-		target = path
-	}
-	file, err := os.OpenFile(target, flags, mode)
-	if err != nil {
-		return fault.New(fault.Failure, "unwritable", "cannot write %s: %w", path, errors.Unwrap(err))
-	}
-	if err = errors.Join(write(file), file.Close()); target == path {
-		return err
-	}
-	if err == nil {
-		err = os.Rename(target, path)
-	}
-	if err != nil {
-		_ = os.Remove(target) // the first error is the one to report
-	}
-	return err
 }

@@ -14,10 +14,13 @@ func (p *page) upkeepView(result any) bool {
 		p.linef("\nThe five blocks of a loop that can be left alone:")
 		p.findings(r.Blocks)
 	case api.VerifyResult:
-		if r.OK {
-			p.linef("Sound: the indexes, the closure, %s and %s.", count(r.Blobs, "blob"), count(r.Seals, "seal"))
-		} else {
+		switch {
+		case !r.OK:
 			p.linef("Damaged. Restore a backup into a new directory with gyre restore.")
+		case r.NoStore:
+			p.linef("There is no graph to verify. If you expected one, check --data and GYRE_DATA.")
+		default:
+			p.linef("Sound: the indexes, the closure, %s and %s.", count(r.Blobs, "blob"), count(r.Seals, "seal"))
 		}
 		p.list("Faults", r.Faults)
 	case api.Copy:
