@@ -143,6 +143,9 @@ func (l *Local) read(use func(*store.Snapshot) error) error {
 	return cmp.Or(snapshot.Err(), err)
 }
 
+// Err returns what has put the store out of use, or nil while it works. It reads no data.
+func (l *Local) Err() error { return l.read(func(*store.Snapshot) error { return nil }) }
+
 // Prefixes implements Graph. The caller must not change the result.
 func (l *Local) Prefixes(context.Context) (ontology.Prefixes, error) {
 	return l.settings.Load().Prefixes, nil

@@ -90,6 +90,17 @@ func (g *Graph) Holds() bool {
 	return g.mu.held != nil
 }
 
+// Err returns what has put the store out of use, if this process holds it.
+// Every process then gets that error, until this one ends.
+func (g *Graph) Err() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.mu.held == nil {
+		return nil
+	}
+	return g.mu.held.graph.Err()
+}
+
 // Close leaves the store. A holder first finishes the calls that it has begun
 // for other processes; it does not wait for processes that are merely connected.
 func (g *Graph) Close() error {
