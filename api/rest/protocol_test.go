@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gyre-rdf/gyre"
+	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/syntax/rdftest"
 )
 
@@ -103,6 +104,24 @@ func checkResponse(t *testing.T, got reply, expected rdftest.Node, variables *st
 		var answer struct{ Boolean json.RawMessage }
 		if err := json.Unmarshal([]byte(got.body), &answer); err != nil || string(answer.Boolean) != want {
 			t.Errorf("got %s, want %s", got.body, want)
+		}
+	}
+}
+
+// TestServiceDescription makes the three checks that the W3C service-description manifest names, and gives no data for.
+func TestServiceDescription(t *testing.T) {
+	s := newSite(t, nil)
+	r := s.send(http.MethodGet, "/sparql", "")
+	contains(t, r.header.Get("Content-Type"), "text/turtle")
+	quads := rdftest.Quads(t, r.body)
+	services := rdftest.Instances(quads, rdftest.SD+"Service")
+	if len(services) != 1 || services[0].Get(rdftest.SD+"endpoint").Term != ontology.IRI(s.url+"/sparql") {
+		t.Fatalf("got %s", r.body)
+	}
+	for _, q := range quads {
+		property := strings.TrimPrefix(q.P.Value(), rdftest.SD)
+		if q.P != ontology.RDFType && !slices.Contains([]string{"endpoint", "supportedLanguage", "resultFormat", "feature"}, property) || !q.O.IsIRI() {
+			t.Errorf("%v is outside the schema", q)
 		}
 	}
 }

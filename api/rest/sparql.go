@@ -27,7 +27,7 @@ const (
 func sparqlRoute() route {
 	return route{
 		path: "/sparql", subtree: true, handler: handler(serveSPARQL), methods: []string{http.MethodGet, http.MethodPost},
-		description: "The SPARQL 1.1 Protocol, for queries and updates. The default graph is the closure, unless asserted is true.",
+		description: "The SPARQL 1.1 Protocol, for queries and updates. The default graph is the closure, unless asserted is true. A GET with no parameters gives the service description.",
 		parameters:  []string{"query", "default-graph-uri", "named-graph-uri", "using-graph-uri", "using-named-graph-uri", "asserted", "timeout"},
 		consumes:    []string{mediaQuery, mediaUpdate, mediaForm},
 		produces:    append(offersFor(sparql.FormSelect), offersFor(sparql.FormGraph)...),
@@ -46,6 +46,9 @@ func offersFor(form sparql.Form) []string {
 }
 
 func serveSPARQL(w http.ResponseWriter, r *http.Request) error {
+	if r.Method != http.MethodPost && r.URL.RawQuery == "" {
+		return describeService(w, r)
+	}
 	parameters, err := protocolParameters(w, r)
 	if err != nil {
 		return err
