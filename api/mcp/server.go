@@ -38,7 +38,7 @@ func newServer() (*server.MCPServer, error) {
 	return s, addTools(s)
 }
 
-// ServeStdio answers one client until its input ends or ctx does.
+// ServeStdio answers one client until its input ends, ctx does, or the store fails.
 func ServeStdio(ctx context.Context, session *api.Session, in io.Reader, out, logs io.Writer) error {
 	s, err := newServer()
 	if err != nil {
@@ -47,10 +47,12 @@ func ServeStdio(ctx context.Context, session *api.Session, in io.Reader, out, lo
 	stdio := server.NewStdioServer(s)
 	stdio.SetErrorLogger(log.New(logs, "gyre mcp: ", 0))
 	server.WithWorkerPoolSize(concurrentCalls)(stdio)
-	if err := stdio.Listen(api.WithSession(ctx, session), in, out); !errors.Is(err, context.Canceled) {
-		return err
-	}
-	return nil
+	return session.Supervise(api.WithSession(ctx, session), func(ctx context.Context) error {
+		if err := stdio.Listen(ctx, in, out); !errors.Is(err, context.Canceled) {
+			return err
+		}
+		return nil
+	})
 }
 
 // Handler serves the Streamable HTTP transport. It checks neither the caller

@@ -197,8 +197,12 @@ func (s *Server) SignInLink(listening net.Addr) string {
 }
 
 // Serve answers requests, and runs the tick if it is switched on, until ctx
-// ends. Requests in flight are then cancelled, so that drives checkpoint.
+// ends or the store fails. Requests in flight are then cancelled, so that drives checkpoint.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	return s.service.Supervise(ctx, func(ctx context.Context) error { return s.serve(ctx, listener) })
+}
+
+func (s *Server) serve(ctx context.Context, listener net.Listener) error {
 	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
 		Handler:           s.handler,

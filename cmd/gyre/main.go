@@ -56,13 +56,14 @@ func run(ctx context.Context, args []string) int {
 	if err != nil && !a.started {
 		a.json, err = asksForJSON(args), usageError(err, command.CommandPath())
 	}
+	interrupted := err != nil && ctx.Err() != nil
 	if failed := a.finish(); failed != nil && (err == nil || errors.Is(err, errNo)) {
 		err = failed
 	}
 	switch {
 	case err == nil:
 		return exitOK
-	case ctx.Err() != nil:
+	case interrupted:
 		a.report(context.Canceled)
 		return exitInterrupted
 	case errors.Is(err, errNo):

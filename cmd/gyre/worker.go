@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -28,6 +30,8 @@ func (a *app) workerCommand() *cobra.Command {
 				return fault.New(fault.Input, "invalid_limit", "slots is %d", options.Slots).WithFix("give 1 or more")
 			}
 		}
-		return remote.Serve(command.Context(), *config.Temporal, executor.Executor, options)
+		return service.Supervise(command.Context(), func(ctx context.Context) error {
+			return remote.Serve(ctx, *config.Temporal, executor.Executor, options)
+		})
 	})
 }
