@@ -119,6 +119,7 @@ func tightenBuiltIns(root *cobra.Command) {
 			}
 		case "completion":
 			command.Args, command.Run = needsSubcommand, func(*cobra.Command, []string) {}
+			extendBashScript(command)
 		}
 	}
 }

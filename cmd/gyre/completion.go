@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 
@@ -42,4 +43,33 @@ func (a *app) completeLoops(command *cobra.Command, _ []string, typed string) ([
 		}
 	}
 	return offers, cobra.ShellCompDirectiveNoFileComp
+}
+
+// bashFallback follows cobra's script, which fails on every Tab without the
+// bash-completion package. macOS and most containers lack that.
+const bashFallback = `
+if ! declare -F _get_comp_words_by_ref >/dev/null; then
+    __gyre_init_completion() {
+        local line=${COMP_LINE:0:COMP_POINT}
+        read -ra words <<<"$line"
+        [[ $line == *[[:space:]] ]] && words+=("")
+        cword=$((${#words[@]} - 1))
+        cur=${words[cword]}
+    }
+fi
+`
+
+func extendBashScript(completion *cobra.Command) {
+	for _, shell := range completion.Commands() {
+		if generate := shell.RunE; shell.Name() == "bash" {
+			shell.Long = "Print a script that completes gyre's commands, flags and loop ids. In ~/.bashrc:\n\n\teval \"$(gyre completion bash)\""
+			shell.RunE = func(command *cobra.Command, args []string) error {
+				if err := generate(command, args); err != nil {
+					return err
+				}
+				_, err := io.WriteString(command.OutOrStdout(), bashFallback)
+				return err
+			}
+		}
+	}
 }
