@@ -45,7 +45,11 @@ func ServeStdio(ctx context.Context, session *api.Session, in io.Reader, out, lo
 		return err
 	}
 	stdio := server.NewStdioServer(s)
-	stdio.SetErrorLogger(log.New(logs, "gyre mcp: ", 0))
+	logger := log.New(logs, "gyre mcp: ", 0)
+	stdio.SetErrorLogger(logger)
+	in = &boundedLines{in: in, limit: api.MaxRequestBytes, overflow: func() {
+		logger.Printf("a message is larger than %d bytes; pass large documents by graph_load", api.MaxRequestBytes)
+	}}
 	server.WithWorkerPoolSize(concurrentCalls)(stdio)
 	return session.Supervise(api.WithSession(ctx, session), func(ctx context.Context) error {
 		if err := stdio.Listen(ctx, in, out); !errors.Is(err, context.Canceled) {

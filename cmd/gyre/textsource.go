@@ -17,6 +17,9 @@ import (
 	"github.com/gyre-rdf/gyre/ontology/syntax/iri"
 )
 
+// maxTextBytes bounds a file of SPARQL, which is held several times over while it is parsed.
+const maxTextBytes = 256 << 20
+
 // textSource lets -f FILE stand for the argument that holds SPARQL.
 type textSource struct {
 	field string
@@ -44,12 +47,10 @@ func (s *textSource) fill(f *form) error {
 		}
 		return nil
 	}
-	var text []byte
-	var err error
-	if s.path == "-" {
-		text, err = io.ReadAll(s.stdin())
-	} else {
-		text, err = os.ReadFile(s.path)
+	text, err := s.read()
+	if len(text) > maxTextBytes {
+		return fault.New(fault.Input, "query_too_large", "the %s is larger than %d MiB", s.field, maxTextBytes>>20).
+			At(fault.Place{File: s.path}).WithFix("give data to gyre load, which takes any amount")
 	}
 	if err == nil {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
@@ -62,6 +63,19 @@ func (s *textSource) fill(f *form) error {
 	}
 	f.set(s.field, string(text))
 	return nil
+}
+
+// read stops one byte past the limit.
+func (s *textSource) read() ([]byte, error) {
+	if s.path == "-" {
+		return io.ReadAll(io.LimitReader(s.stdin(), maxTextBytes+1))
+	}
+	file, err := os.Open(s.path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, maxTextBytes+1))
 }
 
 // fillWithBase also makes the file's own IRI the base, unless one was given.
