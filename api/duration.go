@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"math"
 	"strconv"
 	"strings"
@@ -28,6 +29,12 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	*d = Duration(span * unit)
 	return nil
 }
+
+// UnmarshalJSON takes a number of seconds with or without quotes.
+func (d *Duration) UnmarshalJSON(text []byte) error { return d.UnmarshalText(bytes.Trim(text, `"`)) }
+
+// MarshalText implements encoding.TextMarshaler.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
 
 // limitTime holds a server's clients to its timeout. Zero is no limit.
 func (s *Session) limitTime(asked time.Duration) time.Duration {

@@ -55,6 +55,15 @@ func TestDuration(t *testing.T) {
 	}
 }
 
+func TestATimeoutMayBeANumber(t *testing.T) {
+	for _, timeout := range []string{`90`, `90.0`, `"90"`, `"1m30s"`} {
+		request, err := Decode[QueryRequest](Arguments{"query": []byte(`""`), "timeout": []byte(timeout)})
+		if err != nil || request.Whole().Timeout.Seconds() != 90 {
+			t.Errorf("%s: got %v, %v", timeout, request.Timeout, err)
+		}
+	}
+}
+
 func TestTableIsDescribed(t *testing.T) {
 	for _, op := range Operations() {
 		var names []string
