@@ -168,6 +168,11 @@ func (v *visit) query() {
 		v.click(".examples button", example)
 		v.see(".results tbody tr", "")
 	}
+	v.fill("textarea", "SELECT * { ?s ?p ?o }")
+	for _, turn := range [][2]string{{"Run", "Rows 1 to 200"}, {"Next", "Rows 201 to"}, {"Next", "Rows 401 to"}, {"Previous", "Rows 201 to"}} {
+		v.click("button", turn[0])
+		v.see(".results", turn[1])
+	}
 	v.fill("textarea", "SELECT ?x { ?x a }")
 	v.click("button", "Run")
 	v.see(".results .bad pre", "^")

@@ -56,7 +56,7 @@ function rows({ head: { vars = [] }, results }, open, why) {
 }
 
 function view() {
-  const text = editor(() => run(0));
+  const text = editor(() => run());
   const asserted = h("input", { type: "checkbox" });
   const output = h("div.results");
   const proofs = explainer();
@@ -64,10 +64,12 @@ function view() {
 
   function open(query) {
     text.text = query;
-    run(0);
+    run();
   }
 
-  async function run(offset, request = { query: text.text, asserted: asserted.checked }) {
+  // run shows the last of some pages, each of which is where it starts: {offset, cursor}.
+  async function run(pages = [{ offset: 0 }], request = { query: text.text, asserted: asserted.checked }) {
+    const { offset, cursor } = pages.at(-1);
     running?.abort();
     const mine = (running = new AbortController());
     const started = performance.now();
@@ -75,12 +77,13 @@ function view() {
     output.replaceChildren(h("p.muted", "Running… ", h("button.small", { type: "button", onclick: () => mine.abort() }, "Stop")));
     let content;
     try {
-      const [answer] = await Promise.all([call("graph/query", { ...request, limit: pageSize, offset }, mine.signal), loadPrefixes()]);
-      const page = (label, at) => h("button.small", { type: "button", onclick: () => run(at, request) }, label);
+      const [answer] = await Promise.all([call("graph/query", { ...request, limit: pageSize, cursor }, mine.signal), loadPrefixes()]);
+      const page = (label, to) => h("button.small", { type: "button", onclick: () => run(to, request) }, label);
       const count = answer.results?.bindings.length;
       const size = !answer.results ? "Answer" : offset || answer.next_offset ? `Rows ${offset + 1} to ${offset + count}` : plural(count, "row");
       content = card([size, h("span.muted", duration(performance.now() - started)),
-        h("span.actions", offset > 0 && page("Previous", Math.max(0, offset - pageSize)), answer.next_offset && page("Next", answer.next_offset))],
+        h("span.actions", offset > 0 && page("Previous", pages.slice(0, -1)),
+          answer.next_cursor && page("Next", [...pages, { offset: answer.next_offset, cursor: answer.next_cursor }]))],
         answer.stale && h("p.notice.warn", answer.stale),
         answer.results ? count > 0 && rows(answer, open, proofs.ask) : h("p.answer", answer.boolean ? "Yes" : "No"));
     } catch (error) {
@@ -95,7 +98,7 @@ function view() {
     card(null, text.element, h("div.toolbar",
       h("div.examples", Object.entries(examples).map(([name, query]) => h("button.small", { type: "button", onclick: () => open(query) }, name))),
       h("label", asserted, "Asserted only"),
-      h("button.primary", { type: "button", title: "Ctrl+Enter", onclick: () => run(0) }, "Run"))),
+      h("button.primary", { type: "button", title: "Ctrl+Enter", onclick: () => run() }, "Run"))),
     output, proofs.element);
 }
 

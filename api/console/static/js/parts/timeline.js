@@ -7,9 +7,9 @@ import { diff } from "./diff.js";
 const refused = (it) => it.result === "gate-refused" || it.result === "worker-error";
 
 const repairExits = {
-  rounds: "none was left (rounds)",
-  budget: "the time or the budget ran out (budget)",
-  starved: "an earlier round used this one's time (starved)",
+  rounds: "none was left to try",
+  budget: "the time or the budget ran out",
+  starved: "an earlier round used this one's time",
 };
 
 function tone(it) {
