@@ -24,7 +24,7 @@ type CollectResult struct {
 }
 
 // Collect removes old working trees and blobs. It keeps every triple, and so
-// every seal, and all of a loop that can still run or whose work is undecided.
+// every seal, and the blobs of a loop that can still run or whose work is undecided.
 func (s *Session) Collect(ctx context.Context, request CollectRequest) (result CollectResult, err error) {
 	before := time.Now().Add(-cmp.Or(time.Duration(request.OlderThan), defaultRetention))
 	if result.CollectResult, err = s.Engine.Loops.Collect(ctx, scheduler.CollectRequest{Before: before}); err != nil {
