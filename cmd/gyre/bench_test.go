@@ -114,13 +114,11 @@ func mcpFrontEnd(h *home) frontEnd {
 		return content
 	}
 	return frontEnd{send, func() (pages []byte) {
-		for offset := 0; offset < manyRows; {
-			page := send(request{"query", fmt.Sprintf(`{"query": %q, "limit": 10000, "offset": %d}`, manyQuery, offset)})
-			rows := bytes.Count(page, []byte(`"p":{`))
-			if rows == 0 {
-				break
-			}
-			pages, offset = append(pages, page...), offset+rows
+		for cursor, more := []byte{}, true; more; {
+			page := send(request{"query", fmt.Sprintf(`{"query": %q, "limit": 10000, "cursor": %q}`, manyQuery, cursor)})
+			_, cursor, more = bytes.Cut(page, []byte(`"next_cursor":"`))
+			cursor, _, _ = bytes.Cut(cursor, []byte(`"`))
+			pages = append(pages, page...)
 		}
 		return pages
 	}}
