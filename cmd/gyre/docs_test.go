@@ -65,9 +65,14 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 // TestIndentedCommandsInTheDocsRun supplies what those pages take the reader to have: a broken project, workers and a query.
 func TestIndentedCommandsInTheDocsRun(t *testing.T) {
 	t.Parallel()
+	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
 	for page, shows := range map[string]string{"loops.md": "accepted by cli", "sparql.md": "Added 1 triple"} {
 		t.Run(page, func(t *testing.T) {
 			h := newHome(t)
+			h.env = append(h.env, "GOCACHE="+strings.TrimSpace(string(cache))) // or the check would compile the standard library
 			h.write("data/config.toml", `
 [workers.fixer]
 type = "command"
@@ -79,6 +84,7 @@ command = ["sh", "-c", '''echo '{"done": true, "score": 0.9}' > "$GYRE_RESULT"''
 `)
 			h.write("shop/go.mod", "module shop\n")
 			h.write("shop/shop.go", "package shop\n\nvar broken int = true\n")
+			h.write("shop/shop_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestBuilds(*testing.T) {}\n")
 			h.write("shop/report.rq", "SELECT * { ?s ?p ?o }")
 			script := strings.Join(regexp.MustCompile(`(?m)^    gyre .*\n`).FindAllString(readPage(t, page), -1), "")
 			if text := h.run("bash", "-e", "-c", "cd shop && "+commitAll+"\n"+script); !strings.Contains(text, shows) {
