@@ -1,4 +1,6 @@
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null | sed 's/^v//')
+# A tag gives the version. Without one it is the changelog's latest, marked with the commit.
+describe = $(shell git describe --dirty $(1) 2>/dev/null | sed 's/^v//')
+VERSION ?= $(or $(call describe,--tags),$(shell awk '/^## / { print $$2; exit }' CHANGELOG.md)-$(or $(call describe,--always),dev))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 LDFLAGS = -X github.com/gyre-rdf/gyre/api.version=$(VERSION)
 
@@ -36,4 +38,4 @@ dist:
 		GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -trimpath -ldflags '-s -w $(LDFLAGS)' \
 			-o dist/gyre-$(VERSION)-$${platform%/*}-$${platform#*/} ./cmd/gyre; \
 	done
-	cd dist && shasum -a 256 gyre-* > SHA256SUMS
+	cd dist && $$(command -v sha256sum || echo shasum -a 256) gyre-* > SHA256SUMS
