@@ -74,7 +74,7 @@ func (c Config) Validate() error {
 
 func atLeast(name string, value, least int) error {
 	if value < least || value > maxSetting {
-		return fault.New(fault.Input, "invalid_limit", "%s is %d", name, value).WithFix("give a number from 1 to %d", maxSetting)
+		return fault.New(fault.Input, "invalid_limit", "%s is %d", name, value).WithFix("give a number from %d to %d", least, maxSetting)
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ type wiring struct {
 	workers map[string]worker.Worker
 	types   map[worker.Type]worker.Factory
 	wrap    func(Config, *local.Executor) step.Executor
-	onEvent func(scheduler.Event)
+	hearers []func(scheduler.Event)
 }
 
 // WithConfig sets config.toml and the environment aside. Start from DefaultConfig or LoadConfig.
@@ -78,9 +78,15 @@ func WithExecutor(wrap func(Config, *local.Executor) step.Executor) Option {
 }
 
 // WithEvents has every event of the loops that this engine drives passed to a
-// callback. The drive waits for it, and several drives may call it at once.
+// callback, beside any given before. The drive waits for it, and several drives may call it at once.
 func WithEvents(callback func(scheduler.Event)) Option {
-	return func(w *wiring) { w.onEvent = callback }
+	return func(w *wiring) { w.hearers = append(w.hearers, callback) }
+}
+
+func (w wiring) onEvent(event scheduler.Event) {
+	for _, hear := range w.hearers {
+		hear(event)
+	}
 }
 
 // Open opens a data directory. One that does not exist is created, private to the user, by the first write.

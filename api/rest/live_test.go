@@ -61,6 +61,16 @@ func TestEventsCoverThisProcessAndOthers(t *testing.T) {
 	}
 }
 
+func TestAnEmbedderHearsEventsBesideTheServer(t *testing.T) {
+	var heard atomic.Int64
+	s := newSite(t, nil, gyre.WithEvents(func(scheduler.Event) { heard.Add(1) }))
+	s.makeProject()
+	s.post(loopsPath, `{"action": "submit", "objective": "count", "drive": true, `+countToTwo+`}`)
+	if heard.Load() == 0 {
+		t.Error("the callback was never called")
+	}
+}
+
 func TestTickIsOffByDefaultAndCyclesNeverOverlap(t *testing.T) {
 	t.Parallel()
 	if gyre.DefaultConfig().Research.Background {
