@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -41,13 +44,69 @@ func Find[T any](ctx context.Context, g Graph, q Query) ([]T, error) {
 // LoadAll loads a record for each id. One that the system graph says nothing of has only its id.
 func LoadAll[T any](ctx context.Context, g Graph, ids []ontology.Term) ([]T, error) {
 	r := reader{graph: g, nodes: map[ontology.Term]properties{}}
-	records := make([]T, len(ids))
-	for i, id := range ids {
-		if err := r.decode(ctx, reflect.ValueOf(&records[i]).Elem(), id); err != nil {
+	records := make([]T, 0, len(ids))
+	for batch := range slices.Chunk(ids, batchSize) {
+		clear(r.nodes)
+		if err := r.prefetch(ctx, reflect.TypeFor[T](), batch); err != nil {
 			return nil, err
+		}
+		for _, id := range batch {
+			var record T
+			if err := r.decode(ctx, reflect.ValueOf(&record).Elem(), id); err != nil {
+				return nil, err
+			}
+			records = append(records, record)
 		}
 	}
 	return records, nil
+}
+
+const (
+	// batchSize bounds the records whose triples are held at once.
+	batchSize = 256
+	// minBatch nodes are worth a query of their own text, which is not cached.
+	minBatch = 16
+)
+
+// plainIRI matches the ids that can stand in a query's text as they are. Any other is read by itself.
+var plainIRI = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^<[a-z]+:[\w:/#-]+>$`) })
+
+// prefetch reads records of one type, and those nested in them, with a query for each level and not for each node.
+func (r *reader) prefetch(ctx context.Context, t reflect.Type, ids []ontology.Term) error {
+	var values strings.Builder
+	var fresh []ontology.Term
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if _, known := r.nodes[id]; !known && plainIRI().MatchString(string(id)) {
+			fresh = append(fresh, id)
+			values.WriteString(string(id))
+		}
+	}
+	if len(fresh) < minBatch {
+		return nil
+	}
+	answer, err := run(ctx, r.graph, System(`SELECT ?node ?p ?o { VALUES ?node { `+values.String()+` } ?node ?p ?o }`, nil))
+	if err != nil {
+		return err
+	}
+	for _, row := range answer.Rows {
+		if r.nodes[row[0]] == nil {
+			r.nodes[row[0]] = properties{}
+		}
+		r.nodes[row[0]][row[1]] = append(r.nodes[row[0]][row[1]], row[2])
+	}
+	for _, f := range schemaOf(recordType(t)).fields {
+		if f.nested == nil || f.inverse {
+			continue
+		}
+		var children []ontology.Term
+		for _, id := range fresh {
+			children = append(children, r.nodes[id][f.predicate]...)
+		}
+		if err := r.prefetch(ctx, f.nested, children); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // properties are a node's objects by predicate.

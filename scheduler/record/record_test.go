@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -164,5 +165,31 @@ func TestSelectNamesAValueThatDoesNotFit(t *testing.T) {
 	}
 	if _, err = record.Select[row](t.Context(), graph, record.Closure(`SELECT ("many" AS ?count) {}`, nil)); err == nil {
 		t.Error("a word was read as a number")
+	}
+}
+
+func TestManyRecordsLoadAsEachDoesAlone(t *testing.T) {
+	graph := open(t)
+	var change record.Change
+	var ids []ontology.Term
+	for n := range 600 {
+		o := rapid.Custom(randomOrder).Example(n)
+		o.ID = ontology.IRI("urn:test:order" + []string{"/", "?é="}[n%50/49] + strconv.Itoa(n))
+		change.Add(o)
+		ids = append(ids, o.ID)
+	}
+	if err := record.Commit(t.Context(), graph, change); err != nil {
+		t.Fatal(err)
+	}
+	ids = append(ids, ids[599])
+	all, err := record.LoadAll[order](t.Context(), graph, ids)
+	if err != nil || len(all) != len(ids) {
+		t.Fatalf("%d records, %v", len(all), err)
+	}
+	for i, id := range ids {
+		alone, err := record.Load[order](t.Context(), graph, id)
+		if diff := cmp.Diff(alone, all[i], cmp.AllowUnexported(order{}, line{})); err != nil || diff != "" {
+			t.Fatalf("%s: %v\n%s", id, err, diff)
+		}
 	}
 }
