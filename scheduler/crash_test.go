@@ -281,6 +281,8 @@ func TestACommitInPlaceGoesThoughTheDriverDied(t *testing.T) {
 		echo bad > bad; git add -A; git -c user.name=w -c user.email=w@example.com commit -qm bad; kill -9 $DRIVER`})
 	s.submit(t, repo, settings{Autonomy: loop.Execute})
 	contains(t, "the driver's end", fmt.Sprint(s.process(t, "race").Run()), "killed")
+	orphaned := s.log(t)
+	same(t, "calls and cost, with no driver yet", fmt.Sprint(orphaned.WorkerCalls, orphaned.Cost == nil), "1 true")
 	gittest.Shell(t, repo, "echo later > later; echo next > next; touch -t 209901010000 later next; git add later next; git commit -qm later later")
 
 	sched, graph := s.open(nil)

@@ -26,6 +26,13 @@ func (s *Scheduler) viewOf(ctx context.Context, o outline) (View, error) {
 	view := View{Loop: l, Driven: l.Status == loop.Running && s.leases.Held(l.ID)}
 	if l.Status == loop.Running && !view.Driven {
 		view.Notes = []string{"its driver is gone; drive it again to go on"}
+		if !l.Remote { // a remote call runs on
+			state, err := s.state(ctx, l.ID)
+			if err != nil {
+				return view, err
+			}
+			view.Spend = state.Recovered()
+		}
 	}
 	err := s.noteBlockers(ctx, &view)
 	return view, err

@@ -50,6 +50,9 @@ func (m *machine) recover() {
 	}
 }
 
+// Recovered returns the spend of a loop whose driver died, as the next holder of its lease will record it.
+func (s State) Recovered() loop.Spend { return Next(s, Pause{}, World{}).Loop.Spend }
+
 // Cancel ends for good a loop that no one is driving.
 type Cancel struct {
 	Detail string
