@@ -33,9 +33,7 @@ func (s *Session) Status(ctx context.Context, _ Empty) (StatusResult, error) {
 }
 
 func (s *Session) remoteStatus(ctx context.Context) *step.RemoteStatus {
-	if remote, ok := s.Engine.Steps.(interface {
-		Status(context.Context) step.RemoteStatus
-	}); ok {
+	if remote, ok := s.Engine.Steps.(step.RemoteReporter); ok {
 		return new(remote.Status(ctx))
 	}
 	return nil

@@ -126,7 +126,9 @@ func (h *holder) advance(ctx context.Context, effect machine.Effect) (*machine.E
 	defer cancel()
 	err := ctx.Err()
 	if err == nil {
+		stop := h.watchRemote(ctx)
 		event, err = h.perform(limited, effect)
+		stop()
 	}
 	if errors.Is(err, errHalted) {
 		return nil, nil
@@ -139,7 +141,7 @@ func (h *holder) advance(ctx context.Context, effect machine.Effect) (*machine.E
 	case ctx.Err() != nil:
 		return h.apply(ctx, machine.Interrupted{Call: called.Call})
 	case limited.Err() != nil:
-		return h.apply(ctx, machine.Overran{})
+		return h.apply(ctx, machine.Overran{Call: called.Call})
 	case fault.From(err).Class == fault.Retryable:
 		_, commitErr := h.apply(ctx, machine.Interrupted{Call: called.Call})
 		return nil, cmp.Or(commitErr, err)

@@ -1,11 +1,15 @@
 package scheduler
 
 import (
+	"context"
 	"fmt"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/gyre-rdf/gyre/scheduler/internal/machine"
 	"github.com/gyre-rdf/gyre/scheduler/loop"
+	"github.com/gyre-rdf/gyre/scheduler/step"
 )
 
 func newEvent(kind EventType, l loop.Loop, message string) Event {
@@ -35,12 +39,48 @@ func (h *holder) announce(before machine.State, next machine.Transition) {
 		e.Iteration = effect.Iteration
 		events = append(events, e)
 	}
+	h.emit(events...)
+}
+
+func (h *holder) emit(events ...Event) {
 	for _, listen := range []func(Event){h.options.OnEvent, h.onEvent} {
 		for _, e := range events {
 			if listen != nil {
 				listen(e)
 			}
 		}
+	}
+}
+
+// remoteLook is how often a drive asks why a remote step has not come back.
+const remoteLook = 10 * time.Second
+
+// watchRemote tells the listeners, until stop is called, whenever a remote step is found to be held up.
+func (h *holder) watchRemote(ctx context.Context) (stop func()) {
+	machines, ok := h.executor.(step.RemoteReporter)
+	if !ok || !h.Loop.Remote {
+		return func() {}
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	l := h.Loop
+	var watching sync.WaitGroup
+	watching.Go(func() {
+		for told := ""; ; {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(remoteLook):
+			}
+			problem := machines.Status(ctx).Problem
+			if problem != "" && problem != told && ctx.Err() == nil {
+				h.emit(newEvent(EventStatus, l, problem))
+			}
+			told = problem
+		}
+	})
+	return func() {
+		cancel()
+		watching.Wait()
 	}
 }
 

@@ -133,7 +133,7 @@ const (
 	EventStepStarted  EventType = "step_started"
 	EventStepFinished EventType = "step_finished"
 	EventIterComplete EventType = "iter_complete"
-	EventStatus       EventType = "status" // the loop's status changed
+	EventStatus       EventType = "status" // the loop's status changed, or its remote step is held up
 )
 
 // Event reports something that has been committed.

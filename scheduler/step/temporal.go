@@ -1,6 +1,7 @@
 package step
 
 import (
+	"context"
 	"net"
 
 	"github.com/gyre-rdf/gyre/ontology/fault"
@@ -38,6 +39,11 @@ func (c TemporalConfig) Validate() error {
 		return bad("has a negative heartbeat_timeout_s", "give a positive number")
 	}
 	return nil
+}
+
+// RemoteReporter is an Executor that can say how the machines that run its remote steps are.
+type RemoteReporter interface {
+	Status(context.Context) RemoteStatus
 }
 
 // RemoteStatus is the state of the machines that run remote steps.

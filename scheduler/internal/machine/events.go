@@ -183,9 +183,12 @@ func (e Interrupted) apply(m *machine) {
 }
 
 // Overran reports that the step in flight was ended at its Cutoff. It stays next, under the same key.
-type Overran struct{}
+type Overran struct {
+	Call step.CallResult // as in Interrupted
+}
 
-func (Overran) apply(m *machine) {
+func (e Overran) apply(m *machine) {
+	m.abandonCall(e.Call)
 	m.stopClock()
 	m.proceed()
 }

@@ -25,7 +25,7 @@ import (
 //
 //	loop FIELD=VALUE...    the loop's settings, as in its JSON; it starts the drive
 //	world KEY=VALUE...     hard_stop, cancel, pause, ceiling, unmet, merge_at, yield_at, pool=SPENT/CAP/SHARERS, later=DURATION
-//	start, crash, resume FIELD=VALUE..., interrupt, fail
+//	start, crash, resume FIELD=VALUE..., interrupt, overran, fail
 //	STAGE KEY=VALUE...     the step that must be in flight, and how it goes (see player.outcome)
 //	want PATH=VALUE...     fields of the loop's JSON, of the iteration's (it.) or of the effect (do.)
 //
@@ -132,6 +132,8 @@ func (p *player) play(words []string) {
 		p.send(machine.Start{})
 	case "interrupt":
 		p.send(machine.Interrupted{Call: p.call(a)})
+	case "overran":
+		p.send(machine.Overran{})
 	case "fail":
 		p.send(machine.Failed{Message: "broken"})
 	case "want":

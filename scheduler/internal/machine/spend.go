@@ -19,6 +19,8 @@ const (
 	// defaultPark is the wait after a rate limit that names no reset, and minPark the least after one that does.
 	defaultPark = time.Minute
 	minPark     = time.Second
+	// remoteGrace is how far past max_time_s a remote call may take to fetch its tree and send its work back.
+	remoteGrace = time.Minute
 )
 
 // reserve makes e a call: it caps the call at what is left, and charges the
@@ -37,6 +39,9 @@ func (m *machine) reserve(e *Effect, name string, role loop.Role) {
 	}
 	if l.MaxTimeS > 0 {
 		e.Timeout = min(e.Timeout, m.timeLeft())
+		if l.Remote { // its timeout runs only once a machine has taken it up
+			e.Cutoff = m.timeLeft() + remoteGrace
+		}
 	}
 	l.Reserved = new(l.Dearest)
 	l.Unconfirmed = l.Unconfirmed.Add(l.Dearest)

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.temporal.io/sdk/client"
 
@@ -27,6 +28,8 @@ type Executor struct {
 
 	mu     sync.Mutex
 	client client.Client
+
+	answered atomic.Int64 // when a worker last did, in Unix nanoseconds
 }
 
 var _ step.Executor = (*Executor)(nil)
@@ -87,7 +90,7 @@ func (e *Executor) Describe(ctx context.Context, request step.DescribeRequest) (
 	if !request.Remote {
 		return e.Executor.Describe(ctx, request)
 	}
-	return ask[worker.Info](ctx, e, describeActivity, request)
+	return ask[worker.Info](ctx, e, describeActivity, askTimeout, request)
 }
 
 // Prepare implements step.Executor. For a remote loop it also tries the git remote, so that a wrong one shows at once.

@@ -1,7 +1,9 @@
 package remote_test
 
 import (
+	"context"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -49,6 +51,7 @@ func TestOnTemporal(t *testing.T) {
 		"a killed coordinator": aKilledCoordinatorsStepIsJoined,
 		"a large result":       aLargeResultIsCutToFit,
 		"a hard stop":          aHardStopReachesTheWorker,
+		"no worker":            aWorkerThatHasGoneIsMissedAtOnce,
 		"a worker's ceiling":   aWorkerKeepsItsOwnCeiling,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -303,4 +306,26 @@ func TestAKilledServerLosesNoLoop(t *testing.T) {
 	s.start(t)
 	h.goOn(t)
 	h.finished(t, wait())
+}
+
+func aWorkerThatHasGoneIsMissedAtOnce(t *testing.T, config step.TemporalConfig) {
+	process, h := role{Temporal: config}.start(t), hold(t, config)
+	eventually(t, "status shows the worker", func() bool { return len(h.executor.Status(t.Context()).Workers) == 1 })
+	process.kill()
+	h.close()
+	h.coordinator = gittest.Must(openCoordinator(h.dir, config, nil))(t)
+	if status := h.executor.Status(t.Context()); !strings.Contains(status.Problem, "no worker is polling") || len(status.Workers) > 0 {
+		t.Errorf("with its only worker dead: %+v", status)
+	}
+
+	ctx, quit := context.WithTimeout(t.Context(), time.Minute)
+	defer quit()
+	gittest.Must(h.Drive(ctx, scheduler.DriveRequest{LoopRequest: h.id, OnEvent: func(e scheduler.Event) {
+		if strings.Contains(e.Message, "no worker is polling") {
+			quit()
+		}
+	}}))(t)
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		t.Error("the drive never said what it waits for")
+	}
 }

@@ -121,16 +121,16 @@ func (e *Executor) explain(err error) error {
 	return serverError(e.config, err)
 }
 
-// ask puts a question to any worker, and gives up soon.
-func ask[Result any](ctx context.Context, e *Executor, activity string, request any) (result Result, err error) {
+// ask puts a question to any worker, and gives up if none has answered in time.
+func ask[Result any](ctx context.Context, e *Executor, activity string, timeout time.Duration, request any) (result Result, err error) {
 	c, err := e.connect()
 	if err != nil {
 		return result, err
 	}
-	limited, cancel := context.WithTimeout(ctx, 2*askTimeout)
+	limited, cancel := context.WithTimeout(ctx, 2*timeout)
 	defer cancel()
 	handle, err := c.ExecuteActivity(limited, client.StartActivityOptions{
-		ID: activity + "-" + rand.Text(), TaskQueue: questionQueue(e.config), ScheduleToCloseTimeout: askTimeout, StartToCloseTimeout: askTimeout / 5,
+		ID: activity + "-" + rand.Text(), TaskQueue: questionQueue(e.config), ScheduleToCloseTimeout: timeout, StartToCloseTimeout: askTimeout / 5,
 	}, activity, request)
 	if err == nil {
 		err = handle.Get(limited, &result)

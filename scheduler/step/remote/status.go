@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,10 +13,14 @@ import (
 	"go.temporal.io/sdk/client"
 
 	"github.com/gyre-rdf/gyre/scheduler/step"
+	"github.com/gyre-rdf/gyre/scheduler/worker"
 )
 
 const (
-	statusTimeout = 3 * time.Second
+	statusTimeout = 5 * time.Second
+	// A worker that does not answer within pingTimeout is taken to be gone. An answer stands for pingInterval.
+	pingTimeout  = 2 * time.Second
+	pingInterval = 10 * time.Second
 	// A worker polls at least once a minute, and Temporal lists one for some minutes after it has gone.
 	pollerAge = 75 * time.Second
 )
@@ -41,7 +46,8 @@ func (e *Executor) Status(ctx context.Context) step.RemoteStatus {
 			status.Workers = append(status.Workers, poller.GetIdentity())
 		}
 	}
-	if slices.Sort(status.Workers); len(status.Workers) == 0 {
+	if slices.Sort(status.Workers); len(status.Workers) == 0 || !e.anyoneAnswers(ctx) {
+		status.Workers = nil
 		status.Problem = "no worker is polling the task queue " + e.config.TaskQueue + "; start gyre worker with the same [temporal] section"
 	}
 	notes, _ := os.ReadDir(e.notesDir())
@@ -62,4 +68,16 @@ func (e *Executor) Status(ctx context.Context) step.RemoteStatus {
 	}
 	slices.SortFunc(status.Steps, func(a, b step.RemoteStep) int { return strings.Compare(a.LoopID, b.LoopID) })
 	return status
+}
+
+// anyoneAnswers asks about a worker with no name, which any live process refuses.
+func (e *Executor) anyoneAnswers(ctx context.Context) bool {
+	if time.Since(time.Unix(0, e.answered.Load())) < pingInterval {
+		return true
+	}
+	if _, err := ask[worker.Info](ctx, e, describeActivity, pingTimeout, step.DescribeRequest{}); err != nil && !errors.Is(err, step.ErrUnknownWorker) {
+		return false
+	}
+	e.answered.Store(time.Now().UnixNano())
+	return true
 }
