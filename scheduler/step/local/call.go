@@ -173,10 +173,14 @@ func (e *Executor) classify(failure error) *worker.Error {
 		return nil
 	}
 	classified := worker.Error{Class: worker.Other, Message: failure.Error()}
-	if known, ok := errors.AsType[*worker.Error](failure); ok && slices.Contains([]worker.ErrorClass{worker.RateLimited, worker.Auth, worker.Timeout}, known.Class) {
-		classified.Class, classified.ResetAt = known.Class, known.ResetAt
+	reported := classified.Class
+	if known, ok := errors.AsType[*worker.Error](failure); ok {
+		reported = cmp.Or(known.Class, reported)
+		if slices.Contains([]worker.ErrorClass{worker.RateLimited, worker.Auth, worker.Timeout}, known.Class) {
+			classified.Class, classified.ResetAt = known.Class, known.ResetAt
+		}
 	}
-	classified.Message = lines.Cut(e.clean(cmp.Or(classified.Message, "the worker reported an error: "+string(classified.Class))), maxMessage)
+	classified.Message = lines.Cut(e.clean(cmp.Or(classified.Message, "the worker reported an error: "+string(reported))), maxMessage)
 	return &classified
 }
 

@@ -59,6 +59,7 @@ func TestFailedCallsAreResults(t *testing.T) {
 		{`echo '{"cost_usd": 2, "input_tokens": "many"}' > $GYRE_RESULT`, "input_tokens", worker.Other, new(money.Cents(200))},
 		{`echo '{"cost_usd": "a lot"}' > $GYRE_RESULT`, "not the JSON object expected", worker.Other, nil},
 		{`echo '{"cost_usd": -2}' > $GYRE_RESULT`, "negative", worker.Other, nil},
+		{`echo '{"error": {"class": "throttled"}}' > $GYRE_RESULT`, "throttled", worker.Other, nil},
 		{`mkfifo $GYRE_RESULT`, "not a file", worker.Other, nil},
 		{`echo '{"error": {"class": "rate_limit", "reset_at": "2030-01-01T00:00:00Z"}}' > $GYRE_RESULT; exit 1`, "rate_limit", worker.RateLimited, nil},
 	} {
