@@ -17,7 +17,7 @@ func TestDeprecatedUse(t *testing.T) {
 		"app/known.go", imports+"var _ = store.Dial //nolint:staticcheck\n")
 	b.quiet()
 	b.ingest("app/main.go", imports+"func run() { store.Dial() }\n")
-	topic := b.fires("deprecated-use", "Move example.com/app off kv.Dial", "use Open", "app/main.go uses kv.Dial")
+	topic := b.fires("deprecated-use", "Move example.com/app off what example.com/kv has deprecated: kv.Dial", "use Open", "app/main.go uses kv.Dial")
 	b.ingest("app/main.go", imports+"func run() { store.Open() }\n")
 	if withdrawn := b.reason().Withdrawn; !slices.Equal(withdrawn, []string{topic.LoopID}) {
 		t.Errorf("once the use is gone: %q", withdrawn)

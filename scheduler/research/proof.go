@@ -106,6 +106,8 @@ func (n *namer) sentence(ctx context.Context, t ontology.Triple) string {
 	switch {
 	case t.P == record.Vocab("hasVerdict"):
 		return quoted(t.S) + " was judged"
+	case t.O == record.Vocab("SkippedTest"):
+		return quoted(t.S) + " skips its test on every run"
 	case t.P != ontology.RDFType:
 		return quoted(t.S) + " " + verbOf(t.P) + " " + quoted(t.O)
 	case strings.HasPrefix(t.O.Value(), ontology.Gyre) && slices.Contains([]string{"Tainted", "Invalid", "Flaky", "Passing", "Failing", "Outdated"}, localName(t.O)):

@@ -21,6 +21,7 @@ func TestWhichPassageAnswers(t *testing.T) {
 		"Which directory does ledger read its configuration from?": "ledger/load.go:3",   // the named project's, in short forms
 		"Which directory is the configuration read from?":          "courier/README.md:3",
 		"When is a parcel redelivered?":                            "courier/retry.go:3",
+		"Will a parcel really be redelivered, do you think?":       "courier/retry.go:3", // talk weighs little
 		"How does ledger encrypt its journal?":                     "",
 	} {
 		got := ""
@@ -32,6 +33,29 @@ func TestWhichPassageAnswers(t *testing.T) {
 		}
 	}
 	contains(t, b.search("journal rotated")[0].Text, "func rotateJournal() {\nif journalSize > 64<<20 {\nos.Rename(journal, archive)\n}\n}")
+}
+
+func TestWhatEveryProjectSaysIsNoLink(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	const text = "Waiver Statement\n================\n\nThe waiver statement binds. So does every waiver statement.\n"
+	for _, name := range []string{"db", "app"} {
+		b.ingest(name+"/go.mod", "module example.com/"+name+"\n", name+"/LICENSES/CC0.txt", text, name+"/examples/a/README.txt", text,
+			name+"/README.md", "A bloom filter spares a read. Each table has a bloom filter.\n")
+	}
+	b.quiet()
+	if hits := b.search("waiver statement"); len(hits) != 2 {
+		t.Errorf("examples are searched, and licences are not: %+v", hits)
+	}
+}
+
+func TestCodeIsReadPastANameThatLooksLikeASecret(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	result := b.ingest("a.go", "package a\n\nfunc k3Y9aB7cD5eF1gH8iJ2kL4() {}\n\nvar secret = k3Y9aB7cD5eF1gH8iJ2kL4\n\nfunc Later() {}\n")
+	if b.says("k3Y9") || !b.holds(`ASK { ?symbol rdfs:label "a.Later" }`) || strings.Contains(result.Notes[0].Note, "read in part") {
+		t.Error("want the name masked, and the rest of the file read")
+	}
 }
 
 func TestASectionThatWarnsOfASymbolDoesNotRestOnIt(t *testing.T) {

@@ -43,12 +43,16 @@ var (
 	perhapsReport = &format{}
 )
 
+// legalNames are of files that every project has in the same words. The first two also name folders of them.
+var legalNames = []string{"license", "licence", "copying", "notice", "patents", "code_of_conduct"}
+
 // formatOf goes by a file's name, and returns nil for a kind that is not read.
 func formatOf(path string) *format {
 	name := strings.ToLower(filepath.Base(path))
 	stem, _, _ := strings.Cut(strings.ReplaceAll(name, "-", "."), ".")
 	extension := filepath.Ext(name)
-	if extension != ".go" && slices.Contains([]string{"license", "licence", "copying", "notice", "patents", "code_of_conduct"}, stem) {
+	folder := strings.TrimSuffix(strings.ToLower(filepath.Base(filepath.Dir(path))), "s")
+	if extension != ".go" && (slices.Contains(legalNames, stem) || slices.Contains(legalNames[:2], folder)) {
 		return nil
 	}
 	switch extension {

@@ -152,6 +152,7 @@ func (r *goReader) addSkippedTests() {
 			if _, isCall := statement.(*ast.ExprStmt); isCall && strings.HasPrefix(skip, "t.Skip") && i+1 < len(test.Body.List) &&
 				!debts().byHand.MatchString(r.text(test.Body.Pos(), statement.End())) {
 				r.classify(r.addNote(r.line(statement.Pos()), test.Name.Name, skip), "SkippedTest")
+				r.addPassage(r.line(test.Pos()), test.Name.Name, words.Line(r.text(test.Pos(), test.End()), passageSize))
 			}
 		}
 	}

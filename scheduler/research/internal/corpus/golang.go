@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
+	"github.com/gyre-rdf/gyre/scheduler/internal/secret"
 	"github.com/gyre-rdf/gyre/scheduler/research/internal/words"
 )
 
@@ -34,6 +35,7 @@ type goReader struct {
 }
 
 func readGo(_ context.Context, s *source, code string) error {
+	code = strings.ReplaceAll(code, secret.Mask, "REDACTED") // what was masked may have been a name
 	r := goReader{source: s, files: token.NewFileSet(), code: code}
 	var err error
 	r.file, err = parser.ParseFile(r.files, "", code, parser.ParseComments|parser.SkipObjectResolution)

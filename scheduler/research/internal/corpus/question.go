@@ -17,10 +17,10 @@ type question struct {
 }
 
 const (
-	// floor is the share of a question's weight that a relevant passage covers. Rare words weigh most, absent ones most of all.
+	// floor is the share of a short question's weight that a relevant passage covers. Rare words weigh most, absent ones most of all.
 	floor = 0.7
-	// closeFloor is the share that it holds within one window of terms, with its heading.
-	closeFloor = 0.5
+	// closeShare is how much of that it holds within one window of terms, with its heading.
+	closeShare = 0.75
 	window     = 30
 	// nearby is the distance, in terms, within which two words of a question are taken to belong together.
 	nearby = 3
@@ -33,7 +33,7 @@ const (
 	cohesionBoost = 1
 	headingBoost  = 0.6
 	proseBoost    = 0.7
-	// asideShare is what is left of the score of a list of changes, or of code that only serves tests and examples.
+	// asideShare is what is left of the score of a commit, of a list of changes, or of code that only serves tests and examples.
 	asideShare = 0.5
 )
 
@@ -44,12 +44,18 @@ func (q question) judge(hit Hit, m fulltext.Match) (score float64, relevant bool
 	together, listed := q.cohesion(said), isChangeLog(hit.Location)
 	score = m.Score * (1 + cohesionBoost*together) * (1 + headingBoost*q.share(heading)) * (1 + proseBoost*explains(hit)) *
 		min(1, 0.5+0.5*float64(len(hit.Text))/slightSize)
-	if listed || !hit.Prose && isScaffolding(hit.Label) {
+	if listed || hit.Commit || !hit.Prose && isScaffolding(hit.Label) {
 		score *= asideShare
 	}
 	// Words that merely occur in one passage have to make up more of the question than words that occur together.
-	return score, m.Coverage >= floor && q.closeShare(slices.Concat(heading, q.find(hit.Label)), text) >= closeFloor &&
+	return score, m.Coverage >= q.floor() && q.closest(slices.Concat(heading, q.find(hit.Label)), text) >= closeShare*q.floor() &&
 		(together > 0 || q.wholly(said)) && (!listed || q.inOneLine(hit.Text))
+}
+
+// floor falls as a question grows, since fewer of many words meet by chance, and more of them are the asker's own.
+func (q question) floor() float64 {
+	const short, fall, most = 3, 0.05, 3
+	return floor - fall*float64(min(most, max(0, len(q.terms)-short)))
 }
 
 // explains rises from 0 for bare code to 1 for prose, or for code with a paragraph of comment.
@@ -101,8 +107,8 @@ func (q question) share(said []int) float64 {
 	return held / total
 }
 
-// closeShare returns the most of the question's weight that is said within a few sentences, with what their heading says.
-func (q question) closeShare(heading, said []int) (best float64) {
+// closest returns the most of the question's weight that is said within a few sentences, with what their heading says.
+func (q question) closest(heading, said []int) (best float64) {
 	best = q.share(heading)
 	for i, term := range said {
 		if term >= 0 {

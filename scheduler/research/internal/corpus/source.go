@@ -157,7 +157,7 @@ func (s *source) finish(class string, root ontology.Term) {
 	routine := s.routine()
 	for _, c := range s.tally.Top(maxConcepts, minWeight) {
 		property := "about"
-		if c.Specific && !routine {
+		if c.Specific && !routine && !isScaffolding(s.label) {
 			property = "dwellsOn"
 		}
 		s.link(s.id, property, s.addConcept(c.Phrase))

@@ -56,25 +56,6 @@ const (
 	absentWeight      = 1.3
 )
 
-// Projects returns the first element of each source's name, once.
-func (x *Index) Projects(ctx context.Context) ([]string, error) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if err := x.refreshLocked(ctx); err != nil {
-		return nil, err
-	}
-	var projects []string
-	for _, s := range x.state.Segments {
-		for _, src := range s.Sources {
-			if !src.Dead && (len(projects) == 0 || projects[len(projects)-1] != src.Project) {
-				projects = append(projects, src.Project)
-			}
-		}
-	}
-	slices.Sort(projects)
-	return slices.Compact(projects), nil
-}
-
 // Search ranks passages by their own words and by those of their sources.
 func (x *Index) Search(ctx context.Context, q Query) (Result, error) {
 	x.mu.Lock()

@@ -38,6 +38,22 @@ let like made make obtain occur pass perform present prevent produce propose pro
 recognise recognize represent require return run say see seem seen send sent show shown specify support take taken told took try turn
 went written`
 
+	// Talk is rare in code and manuals, yet says little of what a question is about.
+	talkWords = `actually advise afterwards ahead alive almost alone along apart appropriate around arrive ask attempt automatically away
+behind believe beside beyond bigger biggest bother brought built busy buy care carry catch caught cheap clear clever come
+completely correctly currently deal decent deep difficult directly disappear easier easily effect effectively efficient efficiently
+enough entirely eventually everyone everything exactly exceed expensive explicitly fall far faster fastest feel fell fewer fill
+finally fine finish fit forever forget forgot frequently fresh fully gather generally gracefully grow grew guess hand hard hardly
+harder hear heavy help higher hold hope huge idea imagine immediately incoming inside intend larger largest lately learn least leave
+less lie likely live longer lose lost lot manually matter maybe meant meanwhile meet mid middle mind mistake mostly nearly
+necessarily nice nobody normally nothing notice obvious offer okay older oneself outgoing outside overall partly past perhaps
+periodically play possibly practice prefer presumably pretty probably proper properly purpose quickly quietly ran really reason
+recently recommend regardless reliably rely remember repeatedly respond restrict roughly safely seek sense shorter silently simply
+sit situation slower slowly smaller smallest somebody somehow someone something sometimes somewhere soon speak spend spent stand stay
+stick stuck stuff succeed successfully suddenly suitable suppose sure talk teach think thought throw tiny today together tomorrow
+towards trouble truly typical typically unexpected unexpectedly unusual useful usual usually walk whenever whereas wherever wish
+wonder worry worse worst worth wrong yourself`
+
 	vagueWords = `able actual additional api argument array available back backward bad base basic better big bit bool boolean bound break
 bug business byte call case certain change child code common compatibility complete compute concept content context
 convenience core correct cost count creation ctx current custom data default detail different directory doc document
@@ -63,7 +79,7 @@ allocate alloc
 argument arg parameter param
 attribute attr
 authenticate auth authn
-authorize authorise authz permission
+authorize authorise authz
 buffer buf
 calculate compute calc
 cancel abort
@@ -107,20 +123,27 @@ length len
 maximum max
 message msg
 minimum min
+negotiate renegotiate
 number num
 object obj
 option opt
 package pkg
+permit permission
 previous prev
 recover recovery
 reference ref
 register registration registry
 repository repo
 request req
+restrict limit
+retransmit retransmission resend rtx
 resolve resolution
 response resp
 revision rev
 source src
+split fragment
+submit submission
+transmit transmission
 statement stmt
 statistics stats
 persist save
@@ -145,7 +168,7 @@ var lists = sync.OnceValue(func() lexicon {
 	for w := range strings.FieldsSeq(functionWords) {
 		l.function[w] = true
 	}
-	for c, list := range []string{vague: vagueWords, verb: verbWords, frame: frameWords} {
+	for c, list := range []string{vague: vagueWords, verb: talkWords + " " + verbWords, frame: frameWords} {
 		for w := range strings.FieldsSeq(list) {
 			l.byStem[stem(w)] = class(c)
 		}
@@ -171,7 +194,7 @@ func Kindred(stem string) []string { return lists().kindred[stem] }
 // Commonplace reports whether a stem is of a word that any technical text may use.
 func Commonplace(stem string) bool { return lists().byStem[stem] != content }
 
-// Incidental reports whether a stem is of an everyday verb, for which an answer may well have another.
+// Incidental reports whether a stem is of an everyday verb or of talk, for which an answer may well have another.
 func Incidental(stem string) bool { return lists().byStem[stem] >= verb }
 
 func classOf(lower, stem string) class {

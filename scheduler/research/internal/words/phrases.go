@@ -97,6 +97,7 @@ type tallied struct {
 	words  [maxPhrase]token
 	length int
 	weight int
+	headed bool // it has stood in a heading
 	whole  bool // it has stood by itself, and is not just where two other phrases meet
 }
 
@@ -104,7 +105,7 @@ type tallied struct {
 type Concept struct {
 	Phrase
 	Weight int
-	// Specific says that it has several words, and none that any technical text uses.
+	// Specific says that it has several words, none that any technical text uses, and that both a heading and the text name it.
 	Specific bool
 }
 
@@ -149,7 +150,7 @@ func (t *Tally) count(run []token, weight int, whole bool) {
 		copy(t.tallied[place].words[:], run)
 	}
 	c := &t.tallied[place]
-	c.weight, c.whole = c.weight+weight, c.whole || whole
+	c.weight, c.whole, c.headed = c.weight+weight, c.whole || whole, c.headed || weight == InHeading
 }
 
 // Top returns at most n phrases of at least the given weight, heaviest first.
@@ -157,7 +158,8 @@ func (t *Tally) Top(n, minWeight int) []Concept {
 	var top []Concept
 	for _, c := range t.tallied {
 		if run := c.words[:c.length]; c.whole && c.weight >= minWeight {
-			top = append(top, Concept{phraseOf(run), c.weight, len(run) > 1 && !slices.ContainsFunc(run, func(t token) bool { return t.class != content })})
+			specific := len(run) > 1 && c.headed && c.weight > InHeading && !slices.ContainsFunc(run, func(t token) bool { return t.class != content })
+			top = append(top, Concept{phraseOf(run), c.weight, specific})
 		}
 	}
 	slices.SortFunc(top, func(a, b Concept) int { return cmp.Or(b.Weight-a.Weight, strings.Compare(a.Key, b.Key)) })

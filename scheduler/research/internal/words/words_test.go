@@ -71,8 +71,11 @@ func TestRemedied(t *testing.T) {
 func TestATallyMergesSpellingsAndLeavesOutVaguePhrases(t *testing.T) {
 	var tally Tally
 	tally.Add(new(Analyzer), "A bloom filter is small. Bloom-filters are fast. The default value is the default value.", InText)
-	if diff := cmp.Diff([]Concept{{Phrase{"bloom-filter", "bloom filter"}, 2, true}}, tally.Top(5, 2)); diff != "" {
+	if diff := cmp.Diff([]Concept{{Phrase{"bloom-filter", "bloom filter"}, 2, false}}, tally.Top(5, 2)); diff != "" {
 		t.Error(diff)
+	}
+	if tally.Add(new(Analyzer), "Bloom filters", InHeading); !tally.Top(1, 2)[0].Specific {
+		t.Error("a heading makes it specific")
 	}
 }
 
