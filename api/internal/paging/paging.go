@@ -98,7 +98,7 @@ func (p *Pager) Page(ctx context.Context, runner Runner, request Request) (Page,
 		mark.ahead.close()
 		return page, err
 	}
-	page.NextOffset, page.NextCursor = mark.offset, mark.position.String()
+	page.NextOffset, page.NextCursor = mark.offset, mark.cursor()
 	p.shelf.put(mark)
 	return page, nil
 }
@@ -111,14 +111,14 @@ type position struct {
 
 const cursorFormat = "%d-%x"
 
-func (p position) String() string { return fmt.Sprintf(cursorFormat, p.offset, p.digest) }
+func (p position) cursor() string { return fmt.Sprintf(cursorFormat, p.offset, p.digest) }
 
 func (r Request) start() (position, error) {
 	p := position{offset: r.Offset}
 	if r.Cursor == "" {
 		return p, nil
 	}
-	if _, err := fmt.Sscanf(r.Cursor, cursorFormat, &p.offset, &p.digest); err != nil || p.offset < 1 || p.String() != r.Cursor {
+	if _, err := fmt.Sscanf(r.Cursor, cursorFormat, &p.offset, &p.digest); err != nil || p.offset < 1 || p.cursor() != r.Cursor {
 		return p, fault.New(fault.Input, "bad_cursor", "%.80q is not a cursor", r.Cursor).WithFix("give the next_cursor of the page before")
 	}
 	if r.Offset != 0 && r.Offset != p.offset {

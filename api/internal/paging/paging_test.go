@@ -178,6 +178,8 @@ func TestAbandonedAnswersAreDropped(t *testing.T) {
 			marks = append(marks, p.shelf.marks[len(p.shelf.marks)-1])
 		}
 		open := func() int {
+			p.shelf.mu.Lock()
+			defer p.shelf.mu.Unlock()
 			return len(slices.DeleteFunc(slices.Clone(marks), func(b *bookmark) bool { return b.ahead.file == nil }))
 		}
 		if open() != p.shelf.capacity {
