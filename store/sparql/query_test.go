@@ -250,6 +250,28 @@ func TestPlansDoLittleWork(t *testing.T) {
 	}
 }
 
+func TestComputedValuesJoinByHashing(t *testing.T) {
+	g := open(t, numbered(t, 700))
+	for text, want := range map[string]int{
+		`?a a :Player . ?b :team ?t FILTER(UCASE(STR(?a)) = UCASE(STR(?b)))`:                                  700,
+		`?a a :Player OPTIONAL { ?b :team ?t FILTER(STR(?b) = CONCAT(STR(?a), "0")) }`:                        69,
+		`?a a :Player FILTER NOT EXISTS { ?b :team ?t FILTER(STR(?a) = STR(?b)) }`:                            700,
+		`VALUES ?n { 3 3.0 3e0 "3"^^xsd:float "3" } ?b :team ?t FILTER(?n = STRLEN(STRAFTER(STR(?b), "/s")))`: 4 * 600,
+		`VALUES ?n { -0e0 } ?b :team ?t FILTER(?n = STRLEN(STR(?b)) * 0)`:                                     700,
+	} {
+		plan := must(g.Query(t.Context(), reasoner.Query{Text: prologue + "SELECT * { " + text + " }", Plan: true}, new(sparql.Answer))).Plan
+		pairs := -1
+		for steps := []*sparql.Plan{plan}; len(steps) > 0; steps = append(steps[1:], steps[0].Inputs...) {
+			if steps[0].Operator == "hash join" && steps[0].Detail != "" {
+				pairs = steps[0].Rows
+			}
+		}
+		if pairs != want {
+			t.Errorf("%s: want %d pairs from a hash join\n%s", text, want, plan)
+		}
+	}
+}
+
 func TestPlanShowsEstimatedAndRealRows(t *testing.T) {
 	query := reasoner.Query{Text: prologue + `SELECT ?s { ?s :score ?v ; :team :t1 FILTER(?v < 0) } ORDER BY DESC(?v)`, Plan: true}
 	want := ` estimated       rows  operator

@@ -77,6 +77,8 @@ func (r *run) direct(it *item, f *frame) operator {
 		return r.values(p)
 	case *alias:
 		return r.alias(p)
+	case *keyed:
+		return r.keyed(it, p, f)
 	case *algebra.Bind:
 		return r.bind(p, f)
 	case *algebra.Union:

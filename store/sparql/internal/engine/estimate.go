@@ -18,6 +18,7 @@ type item struct {
 	reach   *reach
 	barrier bool
 	isAlias bool
+	keyedBy algebra.Vars // of a keyed: what finds its rows
 
 	estimated bool
 	// The pattern alone gives rows solutions for cost, where reading a pair costs 1.
@@ -50,9 +51,12 @@ func (r *run) newItem(p algebra.Pattern) *item {
 		it.reach = r.newReach(p)
 	case *alias:
 		it.isAlias = true
+	case *keyed:
+		it.keyedBy = p.outer.Vars.Minus(r.given)
+		input(p.body)
 	case *algebra.Group:
 		it.inputs = make([]*item, 0, len(p.Elements))
-		for _, element := range p.Elements {
+		for _, element := range r.withKeyed(p) {
 			input(element)
 		}
 		for _, filter := range p.Filters {

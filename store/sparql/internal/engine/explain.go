@@ -58,6 +58,8 @@ func (r *run) describe(pattern algebra.Pattern) (operator, detail string) {
 		return "bind", r.describeExpr(p.Expr) + " AS " + r.describeVars(p.Var)
 	case *alias:
 		return "copy", r.describeExpr(p.equality)
+	case *keyed:
+		return "hash join", r.describeExpr(p.outer) + " = " + r.describeExpr(p.inner)
 	case *algebra.Union:
 		return "union", ""
 	case *algebra.Optional:

@@ -98,6 +98,13 @@ func (r *run) weigh(it *item, rows float64) (fanout, cost float64) {
 		return checkSelectivity, rows
 	case it.isAlias:
 		return maxEstimate, maxEstimate
+	case !it.keyedBy.IsEmpty() && !joins:
+		for v := range it.keyedBy.All() {
+			if r.domain[v] == 0 {
+				return maxEstimate, maxEstimate
+			}
+		}
+		return 1, it.cost + rows*it.probe
 	case it.barrier:
 		if !it.Possible.IsEmpty() {
 			fanout = max(1, fanout)

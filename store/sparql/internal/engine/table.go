@@ -17,14 +17,52 @@ type table struct {
 	probed  bool
 	// overlapping leaves out the rows that share no bound variable with the current one.
 	overlapping bool
+	keys        *valueIndex // if the rows are found by a computed key instead
+}
+
+// valueIndex chains a table's rows by the key of an expression.
+type valueIndex struct {
+	ofRow  func() uint32 // of the row that is being added
+	wanted func() (key uint32, known bool)
+	chains
+}
+
+// chains links the rows that have one key.
+type chains struct {
+	keys        rowSet
+	first, rest []int32 // by key and by row; -1 ends a chain
+}
+
+func (c *chains) reset(width int) {
+	c.keys.reset()
+	c.keys.width, c.first, c.rest = width, c.first[:0], c.rest[:0]
+}
+
+// link adds the next row.
+func (c *chains) link(r *run, key []ontology.ID) {
+	at, added := c.keys.add(r, key)
+	if added {
+		c.first = push(r, c.first, -1)
+	}
+	c.rest, c.first[at] = push(r, c.rest, c.first[at]), int32(len(c.rest))
+}
+
+func (c *chains) each(key []ontology.ID, try func(row int) bool) bool {
+	if at := c.keys.find(key); at >= 0 {
+		for i := c.first[at]; i >= 0; i = c.rest[i] {
+			if !try(int(i)) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // hashIndex chains the rows that agree on some of the first 64 columns.
 type hashIndex struct {
-	mask        uint64
-	keys        rowSet
-	first, rest []int32 // by key and by row; -1 ends a chain
-	key         []ontology.ID
+	chains
+	mask uint64
+	key  []ontology.ID
 }
 
 func (r *run) newTable(vars []algebra.Var) *table {
@@ -42,7 +80,9 @@ func boundColumns(row []ontology.ID) (mask uint64) {
 
 func (t *table) add(row []ontology.ID) {
 	t.rows.append(t.run, row)
-	t.gaps |= ^boundColumns(row)
+	if t.gaps |= ^boundColumns(row); t.keys != nil {
+		t.keys.link(t.run, []ontology.ID{ontology.ID(t.keys.ofRow())})
+	}
 }
 
 func (t *table) reset() {
@@ -50,6 +90,9 @@ func (t *table) reset() {
 	t.gaps, t.probed = 0, false
 	for _, index := range t.indexes {
 		index.keys.reset()
+	}
+	if t.keys != nil {
+		t.keys.reset(1)
 	}
 }
 
@@ -72,14 +115,9 @@ func (t *table) index(mask uint64) *hashIndex {
 	if x.keys.count > 0 {
 		return x
 	}
-	x.keys.width, x.first, x.rest = len(x.keyOf(t.values)), x.first[:0], x.rest[:0]
+	x.reset(len(x.keyOf(t.values)))
 	for i := range t.rows.count {
-		key, added := x.keys.add(t.run, x.keyOf(t.rows.at(i)))
-		if added {
-			x.first = push(t.run, x.first, -1)
-		}
-		x.rest, x.first[key] = push(t.run, x.rest, x.first[key]), int32(i)
-		if t.run.halted() {
+		if x.link(t.run, x.keyOf(t.rows.at(i))); t.run.halted() {
 			break
 		}
 	}
@@ -93,7 +131,13 @@ func (t *table) join(next step) bool {
 		row := t.rows.at(i)
 		return !t.run.halted() && (t.overlapping && !overlap(row, t.values) || !t.merge(row) || next())
 	}
+	key, keyed := uint32(0), false
+	if t.keys != nil {
+		key, keyed = t.keys.wanted()
+	}
 	switch {
+	case keyed:
+		more = t.keys.each([]ontology.ID{ontology.ID(key)}, try)
 	case t.overlapping && !overlap(t.values, t.values):
 	case mask == 0 || t.rows.count <= few || !t.probed:
 		for i := 0; more && i < t.rows.count; i++ {
@@ -101,11 +145,7 @@ func (t *table) join(next step) bool {
 		}
 	default:
 		x := t.index(mask)
-		if key := x.keys.find(x.keyOf(t.values)); key >= 0 {
-			for i := x.first[key]; more && i >= 0; i = x.rest[i] {
-				more = try(int(i))
-			}
-		}
+		more = x.each(x.keyOf(t.values), try)
 	}
 	t.probed = true
 	t.restore()

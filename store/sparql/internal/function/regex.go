@@ -17,6 +17,7 @@ import (
 // pattern is a compiled regular expression. If it is invalid, re is nil; if it
 // may be valid elsewhere but cannot run here, err says why.
 type pattern struct {
+	shortcuts
 	source, flags string
 	re            *regexp.Regexp
 	err           *fault.Error
@@ -68,6 +69,9 @@ func compilePattern(source, flags string) *pattern {
 	}
 	var err error
 	if p.re, err = regexp.Compile(translated); err == nil {
+		parsed, _ := syntax.Parse(translated, syntax.Perl) // as Compile just has
+		p.shortcuts = shortcutsOf(parsed)
+		p.matchesEmpty = p.re.MatchString("")
 		return p
 	}
 	if e, ok := errors.AsType[*syntax.Error](err); ok && beyondRE2(e) {
@@ -195,79 +199,4 @@ func translateClass(source string, depth int) (class, rest string) {
 		}
 	}
 	return string(out), ""
-}
-
-func matches(args []Func) Func {
-	cache := new(patternCache)
-	return func(env Env) Value {
-		v, p := args[0](env), cache.get(env, args[1], args[2:])
-		if p == nil || !v.isText() {
-			return Value{}
-		}
-		return boolean(p.re.MatchString(v.text))
-	}
-}
-
-// piece is literal text of a replacement, and then a group of the match unless that is -1.
-type piece struct {
-	text  string
-	group int
-}
-
-func parseReplacement(s string, groups int) (pieces []piece, ok bool) {
-	isDigit := func(i int) bool { return i < len(s) && s[i] >= '0' && s[i] <= '9' }
-	for {
-		i := strings.IndexAny(s, `\$`)
-		switch {
-		case i < 0:
-			return append(pieces, piece{s, -1}), true
-		case strings.HasPrefix(s[i:], `\\`) || strings.HasPrefix(s[i:], `\$`):
-			pieces, s = append(pieces, piece{s[:i] + s[i+1:i+2], -1}), s[i+2:]
-		case s[i] == '\\' || !isDigit(i+1):
-			return nil, false
-		default:
-			group, end := int(s[i+1]-'0'), i+2
-			for ; isDigit(end) && group*10+int(s[end]-'0') <= groups; end++ {
-				group = group*10 + int(s[end]-'0')
-			}
-			if group > groups {
-				group = -1
-			}
-			pieces, s = append(pieces, piece{s[:i], group}), s[end:]
-		}
-	}
-}
-
-func replace(args []Func) Func {
-	cache := new(patternCache)
-	return func(env Env) Value {
-		v, p, replacement := args[0](env), cache.get(env, args[1], args[3:]), args[2](env)
-		if p == nil || !v.isText() || replacement.Kind != xsd.String || p.re.MatchString("") {
-			return Value{}
-		}
-		pieces, ok := []piece{{replacement.text, -1}}, true
-		if !strings.Contains(p.flags, "q") {
-			pieces, ok = parseReplacement(replacement.text, p.re.NumSubexp())
-		}
-		// The list of matches may take far more room than the text that it points into.
-		const bytesPerMatch = 64
-		if !ok || !env.Fits(len(v.text)*bytesPerMatch) {
-			return Value{}
-		}
-		var out strings.Builder
-		copied := 0
-		for _, match := range p.re.FindAllStringSubmatchIndex(v.text, -1) {
-			out.WriteString(v.text[copied:match[0]])
-			for _, piece := range pieces {
-				if out.WriteString(piece.text); piece.group >= 0 && match[2*piece.group] >= 0 {
-					out.WriteString(v.text[match[2*piece.group]:match[2*piece.group+1]])
-				}
-				if !env.Fits(out.Len()) {
-					return Value{}
-				}
-			}
-			copied = match[1]
-		}
-		return v.withText(out.String() + v.text[copied:])
-	}
 }
