@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/reasoner"
@@ -277,7 +279,14 @@ func TestRecurringFix(t *testing.T) {
 	commit("Add a pool with a prefix", "Fix a leak", "fix: close twice", "Fix a typo", "Avoid a deadlock")
 	b.quiet()
 	commit("Fix the size")
-	b.fires("recurring-fix", "docs/pool.go", "4 of the 6 commits")
+	topic := b.fires("recurring-fix", "docs/pool.go", "4 of the 6 commits")
+
+	later := exec.Command("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false", "commit", "--allow-empty", "-m", "Go on")
+	later.Dir, later.Env = b.docs, append(os.Environ(), "GIT_COMMITTER_DATE="+time.Now().AddDate(2, 0, 2).Format(time.RFC3339))
+	must(later.Output())
+	if b.ingest(); !slices.Equal(b.reason().Withdrawn, []string{topic.LoopID}) {
+		t.Error("the topic outlived two years without a fix")
+	}
 }
 
 func TestHypothesesOfARealityLoop(t *testing.T) {

@@ -63,7 +63,7 @@ func TestASectionThatWarnsOfASymbolDoesNotRestOnIt(t *testing.T) {
 	b := newBench(t)
 	const use = "\n\n```go\nkv.Dial()\nkv.MyHandler()\n```\n"
 	b.ingest("go.mod", "module example.com/kv\n", "kv.go", "package kv\n\n// Deprecated: use Open.\nfunc Dial() {}\n",
-		"a.md", "# Guide\n\n## Dialling\n\nThis is discouraged."+use)
+		"a.md", "# Guide\n\n## Dialling\n\nThis is discouraged."+use+"\n## Deprecated\n\n### Clients"+use)
 	b.quiet()
 	b.ingest("b.md", "# Guide\n\n## Deprecated\n\nNothing.\n\n## Dialling"+use)
 	if topic := b.fires("tainted-document", "kv/b.md", "kv.Dial"); strings.Contains(topic.Objective, "MyHandler") {

@@ -84,7 +84,7 @@ func (r *markdownReader) visitBlock(node ast.Node, entering bool) (ast.WalkStatu
 	b := block{place: before + 1}
 	switch node := node.(type) {
 	case *ast.Heading:
-		b.kind = heading
+		b.kind, b.level = heading, node.Level
 		b.text, _ = r.inline(node)
 	case *ast.Paragraph, *ast.TextBlock:
 		if b.text, b.links = r.inline(node); strings.HasPrefix(b.text, "|") {

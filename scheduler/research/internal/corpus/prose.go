@@ -17,6 +17,7 @@ import (
 // block is a paragraph, a heading, a table's row or a listing.
 type block struct {
 	kind  blockKind
+	level int // of a heading, from 1 if it is known
 	place int // its first line, or its page
 	text  string
 	links []blockLink
@@ -46,6 +47,8 @@ type prose struct {
 	*source
 	text  strings.Builder // of the open passage
 	start int
+	// retiredAt is the level of the heading that warns against all that is under it, or 0.
+	retiredAt int
 }
 
 func (s *source) addProse(blocks []block) {
@@ -72,7 +75,13 @@ func (p *prose) addBlock(b block) {
 		p.flush()
 		p.section = b.text
 		p.title = cmp.Or(p.title, b.text)
-		p.retired = patterns().warned.MatchString(p.title + "\n" + b.text)
+		if b.level <= p.retiredAt {
+			p.retiredAt = 0
+		}
+		if p.retiredAt == 0 && patterns().warned.MatchString(b.text) {
+			p.retiredAt = max(1, b.level)
+		}
+		p.retired = p.retiredAt > 0 || patterns().warned.MatchString(p.title)
 		p.tally.Add(p.analyzer, b.text, words.InHeading)
 		return
 	}
