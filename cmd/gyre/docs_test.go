@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -62,35 +63,75 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 	}
 }
 
-// TestIndentedCommandsInTheDocsRun supplies what those pages take the reader to have: a broken project, workers and a query.
-func TestIndentedCommandsInTheDocsRun(t *testing.T) {
-	t.Parallel()
+// newShop supplies what pages take the reader to have: a broken project, workers and a query.
+func newShop(t *testing.T, config string) *home {
 	cache, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
-	for page, shows := range map[string]string{"loops.md": "accepted by cli", "sparql.md": "Added 1 triple"} {
-		t.Run(page, func(t *testing.T) {
-			h := newHome(t)
-			h.env = append(h.env, "GOCACHE="+strings.TrimSpace(string(cache))) // or the check would compile the standard library
-			h.write("data/config.toml", `
-[workers.fixer]
+	h := newHome(t)
+	h.env = append(h.env, "GOCACHE="+strings.TrimSpace(string(cache))) // or the check would compile the standard library
+	const fixer = `
 type = "command"
 command = ["sh", "-c", "echo 'package shop' > shop.go"]
-
+`
+	h.write("data/config.toml", config+"[workers.fixer]"+fixer+"[workers.maker]"+fixer+`
 [workers.reviewer]
 type = "command"
 command = ["sh", "-c", '''echo '{"done": true, "score": 0.9}' > "$GYRE_RESULT"''']
 `)
-			h.write("shop/go.mod", "module shop\n")
-			h.write("shop/shop.go", "package shop\n\nvar broken int = true\n")
-			h.write("shop/shop_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestBuilds(*testing.T) {}\n")
-			h.write("shop/report.rq", "SELECT * { ?s ?p ?o }")
-			script := strings.Join(regexp.MustCompile(`(?m)^    gyre .*\n`).FindAllString(readPage(t, page), -1), "")
-			if text := h.run("bash", "-e", "-c", "cd shop && "+commitAll+"\n"+script); !strings.Contains(text, shows) {
+	h.write("shop/go.mod", "module shop\n")
+	h.write("shop/shop.go", "package shop\n\nvar broken int = true\n")
+	h.write("shop/shop_test.go", "package shop\n\nimport \"testing\"\n\nfunc TestBuilds(*testing.T) {}\n")
+	h.write("shop/report.rq", "SELECT * { ?s ?p ?o }")
+	h.run("sh", "-c", "git init -q --bare origin && cd shop && "+commitAll+` && git remote add origin "$HOME/origin"`)
+	return h
+}
+
+// indented returns a page's indented commands, each with its continuation lines.
+func indented(t *testing.T, page string) []string {
+	return regexp.MustCompile(`(?m)^    (gyre|temporal) (.*\\\n)*.*\n`).FindAllString(readPage(t, page), -1)
+}
+
+func TestIndentedCommandsInTheDocsRun(t *testing.T) {
+	t.Parallel()
+	for page, shows := range map[string]string{"loops.md": "accepted by cli", "sparql.md": "Added 1 triple"} {
+		t.Run(page, func(t *testing.T) {
+			if text := newShop(t, "").run("bash", "-e", "-c", "cd shop\n"+strings.Join(indented(t, page), "")); !strings.Contains(text, shows) {
 				t.Errorf("%q is missing from:\n%s", shows, text)
 			}
 		})
+	}
+}
+
+// TestTemporalSetUpInTheDocsRuns has the server on a free port, and the worker on a data directory of its own.
+func TestTemporalSetUpInTheDocsRuns(t *testing.T) {
+	if _, err := exec.LookPath("temporal"); err != nil {
+		t.Skip("the temporal program is not on PATH")
+	}
+	t.Parallel()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	listener.Close()
+	config, commands := strings.ReplaceAll(blocks(t, "temporal.md", "toml"), "7233", port), indented(t, "temporal.md")
+	coordinator, machine := newShop(t, config), newShop(t, config)
+	start := func(script, shows string) {
+		command := machine.command("bash", "-c", "exec "+script)
+		if err := command.Start(); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = command.Wait() })
+		if !eventually(func() bool { return strings.Contains(coordinator.run("gyre", "status"), shows) }) {
+			t.Fatalf("gyre status never said %q after %s", shows, script)
+		}
+	}
+	start(strings.TrimSpace(commands[0])+" --ip 127.0.0.1 --port "+port, "no worker")
+	start(commands[1], "1 worker polling")
+	if text := coordinator.run("bash", "-e", "-c", "cd shop\n"+commands[2]); !strings.Contains(text, "GOAL_MET") {
+		t.Errorf("got %s", text)
 	}
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/gyre-rdf/gyre/api"
@@ -23,7 +24,8 @@ func (p *page) status(r api.StatusResult) {
 		counts = append(counts, when(r.Counts[status] > 0, fmt.Sprintf("%d %s", r.Counts[status], status)))
 	}
 	p.linef("Loops: %s", cmp.Or(join(", ", counts...), "none yet; begin with gyre loop submit"))
-	p.field("today", r.SpentToday.Dollars()+" of "+r.MaxDailyCost.Dollars())
+	unpriced := slices.ContainsFunc(slices.Concat(r.Live, r.Recent), func(v scheduler.View) bool { return v.UnmeteredCalls > 0 })
+	p.field("today", r.SpentToday.Dollars()+" of "+r.MaxDailyCost.Dollars()+when(unpriced, ", not counting calls that report no cost"))
 	p.field("a loop", fmt.Sprintf("at most %s and %s, at %s autonomy", count(r.Limits.MaxIters, "iteration"), r.Limits.MaxCost.Dollars(), r.Autonomy)+
 		when(r.Ceiling != "", " (the ceiling is "+string(r.Ceiling)+")"))
 	p.field("planner", when(r.Planner.EffectiveHorizon > 0, count(r.Planner.EffectiveHorizon, "step")+" ahead"))

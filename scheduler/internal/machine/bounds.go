@@ -82,7 +82,7 @@ func (m *machine) tripped() (loop.Reason, string) {
 	case l.Spent == loop.ReasonCeiling:
 		return l.Spent, "the maker needs to change files, which a read_only loop may not; submit it with more autonomy"
 	case between && l.Iters >= l.MaxIters:
-		return loop.ReasonMaxIters, fmt.Sprintf("used all %d iterations; raise max_iters and resume", l.MaxIters)
+		return loop.ReasonMaxIters, fmt.Sprintf("reached its max_iters of %d; raise that and resume", l.MaxIters)
 	}
 	if reason, detail := m.exhausted(l.Kind.Edits() && l.Worker != "" || calls); reason != "" {
 		return reason, detail
@@ -159,7 +159,7 @@ func (m *machine) cutoff() (left time.Duration, bounded bool) {
 }
 
 func (m *machine) outOfTime() string {
-	detail := fmt.Sprintf("used all %d seconds; raise max_time_s and resume", m.l.MaxTimeS)
+	detail := fmt.Sprintf("reached its max_time_s of %d; raise that and resume", m.l.MaxTimeS)
 	if m.unsettledInPlace() {
 		detail += "; " + unsettledEdits
 	}
