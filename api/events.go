@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -75,8 +76,10 @@ type progress struct {
 func (s *Service) Subscribe(ctx context.Context) (*Subscription, error) {
 	sub := &Subscription{service: s, local: s.events.join(), poll: time.NewTicker(watchPoll), known: map[loop.ID]progress{}}
 	// What has happened already is not news, even of a stopped loop that is resumed later.
-	past, err := s.Engine.Loops.List(ctx, scheduler.ListRequest{All: true})
-	for _, view := range past.Loops {
+	past, err := s.Engine.Loops.List(ctx, scheduler.ListRequest{All: true, Unsettled: true})
+	status, statusErr := s.Engine.Loops.Status(ctx)
+	err = cmp.Or(err, statusErr)
+	for _, view := range slices.Concat(past.Loops, status.Recent) {
 		known := progress{view.Iters, view.Status, view.Updated}
 		if err == nil && !view.Status.Final() {
 			known.iterations, err = sub.finishedIterations(ctx, view)

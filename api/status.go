@@ -51,7 +51,7 @@ type InboxResult struct {
 
 // Inbox lists what waits for a person.
 func (s *Session) Inbox(ctx context.Context, _ Empty) (InboxResult, error) {
-	list, err := s.Engine.Loops.List(ctx, scheduler.ListRequest{All: true})
+	list, err := s.Engine.Loops.List(ctx, scheduler.ListRequest{All: true, Unsettled: true})
 	if err != nil {
 		return InboxResult{}, err
 	}

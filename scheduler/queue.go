@@ -22,9 +22,14 @@ func (s *Scheduler) List(ctx context.Context, request ListRequest) (ListResult, 
 	if !request.All {
 		return ListResult{Loops: page(slices.DeleteFunc(views, func(v View) bool { return v.Driven }), request.Skip, request.Most)}, nil
 	}
-	finished, err := record.Select[ontology.Term](ctx, s.graph, record.System(`
-		SELECT ?loop { VALUES ?status { "completed" "stopped" "cancelled" } ?loop gyre:status ?status ; gyre:updated ?at }
-		ORDER BY DESC(?at) ?loop`, nil))
+	which := `VALUES ?status { "completed" "stopped" "cancelled" } ?loop gyre:status ?status`
+	if request.Unsettled {
+		which = `{ ?loop gyre:status "stopped" } UNION
+			{ VALUES ?autonomy { "branch" "propose" } ?loop gyre:status "completed" ; gyre:autonomy ?autonomy ; gyre:tree ?tree ; gyre:baseTree ?base FILTER(?tree != ?base) }
+			FILTER NOT EXISTS { ?loop gyre:hasDecision ?decision }`
+	}
+	finished, err := record.Select[ontology.Term](ctx, s.graph, record.System(
+		`SELECT ?loop { `+which+` ?loop gyre:updated ?at } ORDER BY DESC(?at) ?loop`, nil))
 	if err != nil {
 		return ListResult{}, err
 	}

@@ -177,3 +177,16 @@ func TestAPageOfTheListReadsOnlyItsOwnLoops(t *testing.T) {
 		same(t, "the pages together", paged, all)
 	}
 }
+
+func TestUnsettledLoopsAreThoseThatNeedAPerson(t *testing.T) {
+	r := newRig(t, nil, scripts{"maker": "touch made"})
+	for _, objective := range []string{"undecided", "rejected"} {
+		r.drive(r.submit(request{Objective: objective, ValidationCmd: "test -f made"}), loop.ReasonGoalMet)
+	}
+	must(r.Reject(t.Context(), decision("rejected")))
+	r.drive(r.submit(request{Objective: "stopped", ValidationCmd: "false", Settings: settings{Limits: limits{MaxIters: new(1)}}}), loop.ReasonMaxIters)
+	r.submit(request{Objective: "cancelled", ValidationCmd: "true"})
+	must(r.Cancel(t.Context(), named("cancelled")))
+	r.submit(request{Objective: "pending", ValidationCmd: "true"})
+	same(t, "unsettled", slugs(must(r.List(t.Context(), scheduler.ListRequest{All: true, Unsettled: true})).Loops), []string{"pending", "stopped", "undecided"})
+}

@@ -87,6 +87,8 @@ type ListRequest struct {
 	All bool `json:"all,omitempty" help:"Also list finished and proposed loops, and those being driven."`
 	// Skip and Most choose a page of the list, and only that page's finished loops are read. A Most of 0 is no limit.
 	Skip, Most int `json:"-"`
+	// Unsettled leaves out of All what needs no more of a person: loops that are cancelled, decided, or completed with nothing to accept.
+	Unsettled bool `json:"-"`
 }
 
 // RunRequest asks for the loops at the head of the queue to advance by one iteration each.

@@ -29,7 +29,8 @@ func (a *app) addCompletions(command *cobra.Command, op *api.Operation) {
 
 func (a *app) completeLoops(command *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	const descriptionWidth = 60
-	result, err := a.call(command.Context(), api.Find("loop list"), api.Arguments{"all": json.RawMessage("true")})
+	latest := json.RawMessage("500") // a Tab must not wait for years of history
+	result, err := a.call(command.Context(), api.Find("loop list"), api.Arguments{"all": json.RawMessage("true"), "limit": latest})
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
