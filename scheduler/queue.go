@@ -22,7 +22,7 @@ func (s *Scheduler) List(ctx context.Context, request ListRequest) (ListResult, 
 	if !request.All {
 		return ListResult{Loops: page(slices.DeleteFunc(views, func(v View) bool { return v.Driven }), request.Skip, request.Most)}, nil
 	}
-	which := `VALUES ?status { "completed" "stopped" "cancelled" } ?loop gyre:status ?status`
+	which := `VALUES ?status { "completed" "stopped" "cancelled" } ?loop gyre:status ?status .`
 	if request.Unsettled {
 		which = `{ ?loop gyre:status "stopped" } UNION
 			{ VALUES ?autonomy { "branch" "propose" } ?loop gyre:status "completed" ; gyre:autonomy ?autonomy ; gyre:tree ?tree ; gyre:baseTree ?base FILTER(?tree != ?base) }
