@@ -56,7 +56,7 @@ func (t *Txn) Assert(parts []Part) (quads int, supported []Facts) {
 		return 0, nil
 	}
 	view := t.assertedView()
-	t.reserve(len(parts))
+	t.edits = withRoom(t.edits, len(parts))
 	var filled []pairs.Pair
 	for _, group := range byPredicate(parts) {
 		predicate := group[0].Predicate

@@ -86,13 +86,14 @@ func (t *Txn) Change(rel Rel, remove, add pairs.Set) {
 	t.edits[rel] = edit{remove: e.remove.Union(remove).Minus(add), add: e.add.Minus(remove).Union(add)}
 }
 
-// reserve makes room for many more edits at once.
-func (t *Txn) reserve(edits int) {
-	if edits > 2*len(t.edits)+64 {
-		grown := make(map[Rel]edit, len(t.edits)+edits)
-		maps.Copy(grown, t.edits)
-		t.edits = grown
+// withRoom spares a map the steps of growing, if many more entries are to come at once.
+func withRoom[V any](m map[Rel]V, more int) map[Rel]V {
+	if more <= 2*len(m)+64 {
+		return m
 	}
+	grown := make(map[Rel]V, len(m)+more)
+	maps.Copy(grown, m)
+	return grown
 }
 
 // SetValue stores bytes under a name when the transaction commits. Nil removes them.
@@ -122,7 +123,9 @@ func (t *Txn) View() *Snapshot {
 		return t.view
 	}
 	if t.store == nil {
-		for rel, e := range t.takeEdits() {
+		edits := t.takeEdits()
+		t.view.memory = withRoom(t.view.memory, len(edits))
+		for rel, e := range edits {
 			t.view.memory[rel] = t.view.memory[rel].Minus(e.remove).Union(e.add)
 		}
 		return t.view
