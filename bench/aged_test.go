@@ -35,7 +35,9 @@ func BenchmarkAgedStore(b *testing.B) {
 	for b.Loop() {
 		for i, q := range universityQueries {
 			var found [2]int
-			for side, graph := range []reasoner.Graph{aged, fresh} {
+			// Each goes twice, since whichever comes first after another query finds the processor's caches cold.
+			for turn, graph := range []reasoner.Graph{aged, fresh, aged, fresh} {
+				side := turn % 2
 				start := time.Now()
 				found[side] = rows(b, graph, prefix+q[1])
 				if took := time.Since(start); best[i][side] == 0 || took < best[i][side] {
@@ -48,8 +50,9 @@ func BenchmarkAgedStore(b *testing.B) {
 		}
 	}
 	worst, logs := 0.0, 0.0
-	for _, times := range best {
+	for i, times := range best {
 		ratio := float64(times[0]) / float64(times[1])
+		b.Logf("%s: %v aged, %v fresh", universityQueries[i][0], times[0], times[1])
 		worst, logs = max(worst, ratio), logs+math.Log(ratio)
 	}
 	b.ReportMetric(float64(len(commits)), "commits")

@@ -48,7 +48,8 @@ func TestSkippedTest(t *testing.T) {
 	test := func(first string) string {
 		return "package kv\n\nimport \"testing\"\n\nfunc TestPut(t *testing.T) {\n\t" + first + "\n\tPut()\n}\n"
 	}
-	b.ingest("a_test.go", test(`if testing.Short() { t.Skip("flaky") }`), "b_test.go", test(`t.Skip("run by hand")`))
+	b.ingest("a_test.go", test(`if testing.Short() { t.Skip("flaky") }`), "b_test.go", test(`t.Skip("run by hand")`),
+		"d_test.go", test(`t.Skip(); Dial("http://localhost:9000")`))
 	b.quiet()
 	b.ingest("c_test.go", test(`t.Skip("flaky")`))
 	b.fires("skipped-test", "TestPut", "docs/c_test.go:6", `t.Skip("flaky")`)

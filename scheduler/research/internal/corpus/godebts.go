@@ -150,7 +150,7 @@ func (r *goReader) addSkippedTests() {
 			}
 			skip := words.Line(r.text(statement.Pos(), statement.End()), passageSize)
 			if _, isCall := statement.(*ast.ExprStmt); isCall && strings.HasPrefix(skip, "t.Skip") && i+1 < len(test.Body.List) &&
-				!debts().byHand.MatchString(r.text(test.Body.Pos(), statement.End())) {
+				!debts().byHand.MatchString(r.text(test.Body.Pos(), statement.End())) && !strings.Contains(r.text(statement.End(), test.End()), "//localhost:") {
 				r.classify(r.addNote(r.line(statement.Pos()), test.Name.Name, skip), "SkippedTest")
 				r.addPassage(r.line(test.Pos()), test.Name.Name, words.Line(r.text(test.Pos(), test.End()), passageSize))
 			}
