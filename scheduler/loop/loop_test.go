@@ -35,7 +35,7 @@ func TestTheOntologyDocumentsExactlyWhatLoopsWrite(t *testing.T) {
 	written := slices.Concat(
 		record.Vocabulary[loop.Loop](), record.Vocabulary[loop.Iteration](), record.Vocabulary[loop.Step](),
 		record.Vocabulary[loop.Trial](), record.Vocabulary[loop.Violation](), record.Vocabulary[loop.Series](),
-		record.Vocabulary[loop.Ledger](), record.Vocabulary[loop.Swarm](), record.Vocabulary[loop.Tally](),
+		record.Vocabulary[loop.Ledger](), record.Vocabulary[loop.Swarm](), record.Vocabulary[loop.Tally](), record.Vocabulary[loop.Interruption](),
 		[]ontology.Term{loop.Pass, loop.Fail, loop.Skip, record.Vocab("TrialOutcome"), record.Vocab("digest")},
 	)
 	documented := map[ontology.Term]bool{ontology.RDFSLabel: true}
