@@ -50,7 +50,8 @@ type Found struct {
 
 var (
 	assignment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:secret|token|passw(?:or)?d|api_?key|access_?key)\w*["']?\s*(?::=|=>|[:=])\s*["']?([\w+/=-]{20,})(?:["'\s,;]|$)`)
+		return regexp.MustCompile(`(?i)(?:secret|token|passw(?:or)?d|api_?key|access_?key)\w*(?: string)?["']?\]?\s*(?::=|=>|[:=])\s*` +
+			`(?:\[\]byte\()?["'\x60]?([\w+/=-]{20,})(?:["'\x60\s,;]|$)`)
 	})
 	urlPassword = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://[^/\s:@]*:([^/\s@]+)@`) })
 	privateKey  = sync.OnceValue(func() *regexp.Regexp {
@@ -97,7 +98,7 @@ func alphanumeric(r rune) bool {
 // words yields the words that could be tokens. Names and checksums are passed over, since the detectors are slow.
 func words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		text = strings.ReplaceAll(text, `\n`, " ") // a line break inside JSON
+		text = strings.ReplaceAll(strings.ReplaceAll(text, `\n`, " "), `\t`, " ") // as inside JSON or a string literal
 		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !alphanumeric(r) && r != '_' && r != '-' && r != '.' }) {
 			word = strings.Trim(word, ".")
 			if len(word) < shortestToken || len(word) > longestToken {

@@ -33,6 +33,9 @@ func TestRedactFindsKeysInsideOtherText(t *testing.T) {
 		`{"out":"line\nsk-proj-` + body + `\n"}`,
 		"see https://user:" + body + "@host/path.",
 		"export MY_SECRET=" + body,
+		`"key:\tsk-proj-` + body + `"`,
+		"const apiKey string = `" + body + "`",
+		`settings["password"] = []byte("` + body + `")`,
 		`"-----BEGIN ` + `PRIVATE KEY-----\n` + body + `\n` + body + `\n-----END PRIVATE KEY-----"`,
 		"+-----BEGIN " + "PRIVATE KEY-----\r\n+" + body + "\r\n+" + body + "\r\n",
 	} {

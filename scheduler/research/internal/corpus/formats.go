@@ -86,7 +86,7 @@ const (
 	maxFileSize = 32 << 20
 	sniffSize   = 8 << 10
 	// readerVersion rises when a reader changes what it says of a file, so that the file is read again.
-	readerVersion = "1"
+	readerVersion = "2"
 )
 
 // file is a file on its way into the graph.

@@ -3,7 +3,6 @@ package corpus
 import (
 	"go/ast"
 	"go/build/constraint"
-	"go/scanner"
 	"go/token"
 	"regexp"
 	"strconv"
@@ -149,11 +148,15 @@ func (r *goReader) addSkippedTests() {
 				break // it may return, and so guard what follows
 			}
 			skip := words.Line(r.text(statement.Pos(), statement.End()), passageSize)
-			if _, isCall := statement.(*ast.ExprStmt); isCall && strings.HasPrefix(skip, "t.Skip") && i+1 < len(test.Body.List) &&
-				!debts().byHand.MatchString(r.text(test.Body.Pos(), statement.End())) && !strings.Contains(r.text(statement.End(), test.End()), "//localhost:") {
+			if _, isCall := statement.(*ast.ExprStmt); !isCall || !strings.HasPrefix(skip, "t.Skip") {
+				continue
+			}
+			if i+1 < len(test.Body.List) && !debts().byHand.MatchString(r.text(test.Body.Pos(), statement.End())) &&
+				!strings.Contains(r.text(statement.End(), test.End()), "//localhost:") {
 				r.classify(r.addNote(r.line(statement.Pos()), test.Name.Name, skip), "SkippedTest")
 				r.addPassage(r.line(test.Pos()), test.Name.Name, words.Line(r.text(test.Pos(), test.End()), passageSize))
 			}
+			break // no later skip is reached
 		}
 	}
 }
@@ -213,14 +216,11 @@ func (r *goReader) addLongFunctions() {
 			continue
 		}
 		body := r.text(function.Body.Pos(), function.End())
-		file := token.NewFileSet().AddFile("", -1, len(body))
-		var tokens scanner.Scanner
-		tokens.Init(file, []byte(body), nil, 0)
 		var spelled strings.Builder
 		lines := map[int]bool{}
-		for at, kind, literal := tokens.Scan(); kind != token.EOF; at, kind, literal = tokens.Scan() {
-			spelled.WriteString(kind.String() + literal + " ")
-			lines[file.Line(at)] = true
+		for t := range goTokens(body, 0) {
+			spelled.WriteString(t.kind.String() + t.text + " ")
+			lines[r.line(function.Body.Pos()+token.Pos(t.at))] = true
 		}
 		if len(lines) >= longFunction {
 			id := record.Mint("body", spelled.String())

@@ -32,11 +32,14 @@ type goReader struct {
 	code  string
 	pkg   ontology.Term
 	parts []part
+	// notices has the deprecation in each doc comment, or "", since any number of names may share one.
+	notices map[*ast.CommentGroup]string
 }
 
 func readGo(_ context.Context, s *source, code string) error {
 	code = strings.ReplaceAll(code, secret.Mask, "REDACTED") // what was masked may have been a name
-	r := goReader{source: s, files: token.NewFileSet(), code: code}
+	code = redactLiterals(code)
+	r := goReader{source: s, files: token.NewFileSet(), code: code, notices: map[*ast.CommentGroup]string{}}
 	var err error
 	r.file, err = parser.ParseFile(r.files, "", code, parser.ParseComments|parser.SkipObjectResolution)
 	if r.file.Name.Name == "" {
@@ -160,8 +163,15 @@ func deprecation(doc *ast.CommentGroup) (notice string, found bool) {
 }
 
 func (r *goReader) deprecate(id ontology.Term, doc *ast.CommentGroup) {
-	if notice, found := deprecation(doc); found {
-		r.invalidate(id, "is deprecated ("+notice+")")
+	reason, known := r.notices[doc]
+	if !known {
+		if notice, found := deprecation(doc); found {
+			reason = "is deprecated (" + notice + ")"
+		}
+		r.notices[doc] = reason
+	}
+	if reason != "" {
+		r.invalidate(id, reason)
 	}
 }
 

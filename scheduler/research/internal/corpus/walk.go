@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -127,14 +128,23 @@ func (known domains) of(dir string) *domain {
 	}
 	if d.outer != nil && !standsAlone {
 		d = d.outer
-	} else if content, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil && modfile.ModulePath(content) != "" {
-		d.name = modfile.ModulePath(content)
-		if module, err := modfile.ParseLax("go.mod", content, nil); err == nil && module.Go != nil {
-			d.goVersion = goMinor("go" + module.Go.Version)
-		}
+	} else if content, err := os.ReadFile(filepath.Join(dir, "go.mod")); err == nil {
+		d.readModule([]byte(decode(content)))
 	}
 	known[dir] = d
 	return d
+}
+
+// readModule takes the name and version of Go from a go.mod. One that is broken may still give the name.
+func (d *domain) readModule(content []byte) {
+	module, err := modfile.ParseLax("go.mod", content, nil)
+	if err != nil || module.Module == nil {
+		d.name = cmp.Or(modfile.ModulePath(content), d.name)
+		return
+	}
+	if d.name = cmp.Or(module.Module.Mod.Path, d.name); module.Go != nil {
+		d.goVersion = goMinor("go" + module.Go.Version)
+	}
 }
 
 // context is all that a file's statements take from its domain.
