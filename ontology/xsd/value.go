@@ -2,6 +2,7 @@ package xsd
 
 import (
 	"cmp"
+	"math"
 	"strconv"
 
 	"github.com/cockroachdb/apd/v3"
@@ -133,6 +134,20 @@ func Compare(a, b Value) Order {
 		return compareMoments(a, b)
 	}
 	return Incomparable
+}
+
+// Bits is the same for values that Compare finds equal, bar an exact number that an xsd:float only approximates.
+// It is false for the kinds that Compare does not know.
+func (v Value) Bits() (bits uint64, ok bool) {
+	switch {
+	case v.Kind.IsNumeric():
+		return math.Float64bits(v.Float64() + 0), true // -0 becomes 0
+	case v.Kind == Boolean:
+		return uint64(v.n), true
+	case v.Kind.IsDuration() || v.Kind >= DateTime && v.Kind <= Time:
+		return uint64(v.instant()*1e9 + int64(v.nanos) + v.months<<40), true
+	}
+	return 0, false
 }
 
 // Rank is a total order that agrees with Compare wherever that finds one value

@@ -70,9 +70,9 @@ func (r *run) needsTable(it *item, f *frame) (apart bool, keep algebra.Vars) {
 func (r *run) direct(it *item, f *frame) operator {
 	switch p := it.pattern.(type) {
 	case *algebra.Triple:
-		return it.scan.link
+		return r.afterAlias(it, it.scan.link, f)
 	case *algebra.Reach:
-		return it.reach.link
+		return r.afterAlias(it, it.reach.link, f)
 	case *algebra.Values:
 		return r.values(p)
 	case *alias:
@@ -119,6 +119,7 @@ func (r *run) group(it *item, f *frame) operator {
 		}
 	}
 	chain := make([]operator, 0, len(places)+len(waiting))
+	var aliases []*alias
 	for n := 0; !r.halted(); n++ {
 		for _, costly := range []bool{false, true} {
 			waiting = slices.DeleteFunc(waiting, func(e *algebra.Expr) bool {
@@ -138,6 +139,10 @@ func (r *run) group(it *item, f *frame) operator {
 		if startsBinds(it.inputs, places[n].item) && it.Volatile {
 			chain = append(chain, r.nextSolution)
 		}
+		if a, ok := element.pattern.(*alias); ok {
+			aliases = append(aliases, a)
+		}
+		element.aliases = aliases
 		chain = append(chain, r.join(element, f, places[n].fanout))
 		if element.scan != nil {
 			element.scan.prefer(r.needed(it.inputs, places[n+1:], waiting, f))

@@ -100,3 +100,35 @@ func (r *run) alias(a *alias) operator {
 		}
 	}
 }
+
+// afterAlias returns the search for a triple or path, improved if only an alias leads into it. A number or date
+// has many spellings and is not copied, so for each but the first the solutions are found by hashing.
+func (r *run) afterAlias(it *item, search operator, f *frame) operator {
+	for _, a := range it.aliases {
+		inner, outer := a.equality.Args[0], a.equality.Args[1]
+		if it.Possible.Has(outer.Var) {
+			inner, outer = outer, inner
+		}
+		others := it.Possible.Minus(inner.Vars).Minus(r.given)
+		if a.equality.Op != "=" || !it.Possible.Has(inner.Var) || f.certain.Has(inner.Var) || others.Meets(f.visible().Union(outer.Vars)) {
+			continue
+		}
+		untraced := *f
+		untraced.trace = nil
+		hashed := r.hashed(r.newItem(it.pattern), inner, outer, &untraced)
+		return func(next step) step {
+			searched, search, hashed := false, search(next), hashed(next)
+			return func() bool {
+				switch {
+				case r.row[inner.Var] != 0 || r.row[outer.Var] == 0:
+				case searched:
+					return hashed()
+				default:
+					searched = true
+				}
+				return search()
+			}
+		}
+	}
+	return search
+}

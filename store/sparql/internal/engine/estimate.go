@@ -18,6 +18,7 @@ type item struct {
 	reach   *reach
 	barrier bool
 	isAlias bool
+	aliases []*alias     // those placed before it in its group
 	keyedBy algebra.Vars // of a keyed: what finds its rows
 
 	estimated bool

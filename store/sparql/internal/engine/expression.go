@@ -5,6 +5,7 @@ import (
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
+	"github.com/gyre-rdf/gyre/store/sparql/internal/function"
 )
 
 func (r *run) filter(e *algebra.Expr, f *frame) operator {
@@ -48,20 +49,7 @@ func (r *run) shortcut(e *algebra.Expr, want bool, general step) step {
 			return func() bool { return *cell != 0 && cell.IsLiteral() == want }
 		}
 	case "in":
-		v, terms := r.candidates(e)
-		if v == 0 {
-			break
-		}
-		members := make(map[ontology.ID]bool, len(terms))
-		for _, term := range terms {
-			members[r.terms.id(term)] = true
-		}
-		return func() bool {
-			if id := r.row[v]; id != 0 && !id.IsLiteral() {
-				return members[r.terms.public(id)] == want
-			}
-			return general()
-		}
+		return r.among(e, want, general)
 	case "=", "!=", "SAMETERM":
 		if e.Args[0].Op != "" || e.Args[1].Op != "" {
 			break
@@ -76,6 +64,31 @@ func (r *run) shortcut(e *algebra.Expr, want bool, general step) step {
 		}
 	}
 	return general
+}
+
+// among tests an IN of constants without going through them.
+func (r *run) among(e *algebra.Expr, want bool, general step) step {
+	subject := e.Args[0]
+	values, ids := make([]function.Value, 0, len(e.Args)), make(map[ontology.ID]bool, len(e.Args))
+	for _, arg := range e.Args[1:] {
+		term := r.constantTerm(arg)
+		if term == "" {
+			return general
+		}
+		if values = append(values, function.Of(term)); !term.IsLiteral() {
+			ids[r.terms.id(term)] = true
+		}
+	}
+	list := function.NewList(values)
+	return func() bool {
+		switch id := r.row[subject.Var]; {
+		case subject.Var != 0 && id != 0 && !id.IsLiteral():
+			return ids[r.terms.public(id)] == want
+		case want:
+			return list.Has(subject.Eval(r))
+		}
+		return list.Lacks(subject.Eval(r))
+	}
 }
 
 // prepare plans the patterns within an expression.

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/store/sparql/internal/algebra"
 )
 
@@ -19,8 +20,10 @@ type keyed struct {
 func (r *run) withKeyed(g *algebra.Group) []algebra.Pattern {
 	elements := g.Elements
 	for _, e := range g.Filters {
-		// Between plain variables, an alias turns the equality into a look-up.
-		if e.Op != "=" || e.Volatile || e.HasExists || e.Args[0].Var != 0 && e.Args[1].Var != 0 {
+		if e.Op != "=" || e.Volatile || e.HasExists {
+			continue
+		}
+		if lookUp, _ := r.implied(e, g); lookUp != nil {
 			continue
 		}
 		for inner := range 2 {
@@ -73,15 +76,50 @@ func (r *run) keyed(it *item, k *keyed, f *frame) operator {
 	if k.Possible.Minus(r.given).Meets(f.visible()) { // the row leads into the patterns after all
 		return r.input(it, f)
 	}
-	t, outer := r.newTable(k.Possible.List()), k.outer.Vars.List()
-	t.keys = &valueIndex{
-		ofRow: func() uint32 { return k.inner.Eval(r).EqualityKey() },
-		wanted: func() (key uint32, known bool) {
-			if slices.ContainsFunc(outer, func(v algebra.Var) bool { return r.row[v] == 0 }) {
-				return 0, false
-			}
-			return k.outer.Eval(r).EqualityKey(), true
-		},
+	return r.hashed(it.inputs[0], k.inner, k.outer, f)
+}
+
+// hashed evaluates an item once, and gives each row those solutions for which inner may equal outer.
+func (r *run) hashed(it *item, inner, outer *algebra.Expr, f *frame) operator {
+	t := r.newTable(it.Possible.List())
+	t.keys = &valueIndex{inner: inner, outer: outer, needs: outer.Vars.List()}
+	return r.isolate(it, f, algebra.Vars{}, t)
+}
+
+// valueIndex chains a table's rows by the key of inner, for outer to find them.
+type valueIndex struct {
+	inner, outer *algebra.Expr
+	needs        []algebra.Var
+	fine, coarse chains
+	hasFloat     bool
+}
+
+func (x *valueIndex) reset() {
+	x.fine.reset(1)
+	x.coarse.reset(1)
+	x.hasFloat = false
+}
+
+// add links the current row.
+func (x *valueIndex) add(r *run) {
+	key := x.inner.Eval(r).Key()
+	x.fine.link(r, []ontology.ID{ontology.ID(key.Fine)})
+	x.coarse.link(r, []ontology.ID{ontology.ID(key.Coarse)})
+	x.hasFloat = x.hasFloat || key.IsFloat
+}
+
+func (x *valueIndex) canFind(r *run) bool {
+	return !slices.ContainsFunc(x.needs, func(v algebra.Var) bool { return r.row[v] == 0 })
+}
+
+func (x *valueIndex) find(r *run, try func(row int) bool) bool {
+	value := x.outer.Eval(r)
+	switch key := value.Key(); {
+	case value.IsError():
+		return true
+	case x.hasFloat || key.IsFloat:
+		return x.coarse.each([]ontology.ID{ontology.ID(key.Coarse)}, try)
+	default:
+		return x.fine.each([]ontology.ID{ontology.ID(key.Fine)}, try)
 	}
-	return r.isolate(it.inputs[0], f, algebra.Vars{}, t)
 }

@@ -20,13 +20,6 @@ type table struct {
 	keys        *valueIndex // if the rows are found by a computed key instead
 }
 
-// valueIndex chains a table's rows by the key of an expression.
-type valueIndex struct {
-	ofRow  func() uint32 // of the row that is being added
-	wanted func() (key uint32, known bool)
-	chains
-}
-
 // chains links the rows that have one key.
 type chains struct {
 	keys        rowSet
@@ -81,7 +74,7 @@ func boundColumns(row []ontology.ID) (mask uint64) {
 func (t *table) add(row []ontology.ID) {
 	t.rows.append(t.run, row)
 	if t.gaps |= ^boundColumns(row); t.keys != nil {
-		t.keys.link(t.run, []ontology.ID{ontology.ID(t.keys.ofRow())})
+		t.keys.add(t.run)
 	}
 }
 
@@ -92,7 +85,7 @@ func (t *table) reset() {
 		index.keys.reset()
 	}
 	if t.keys != nil {
-		t.keys.reset(1)
+		t.keys.reset()
 	}
 }
 
@@ -131,13 +124,9 @@ func (t *table) join(next step) bool {
 		row := t.rows.at(i)
 		return !t.run.halted() && (t.overlapping && !overlap(row, t.values) || !t.merge(row) || next())
 	}
-	key, keyed := uint32(0), false
-	if t.keys != nil {
-		key, keyed = t.keys.wanted()
-	}
 	switch {
-	case keyed:
-		more = t.keys.each([]ontology.ID{ontology.ID(key)}, try)
+	case t.keys != nil && t.keys.canFind(t.run):
+		more = t.keys.find(t.run, try)
 	case t.overlapping && !overlap(t.values, t.values):
 	case mask == 0 || t.rows.count <= few || !t.probed:
 		for i := 0; more && i < t.rows.count; i++ {

@@ -4,10 +4,7 @@
 package function
 
 import (
-	"math"
 	"strings"
-
-	"github.com/zeebo/xxh3"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/ontology/xsd"
@@ -127,17 +124,6 @@ func equal(a, b Value) (same, ok bool) {
 	}
 	return false, !a.isLiteral() || !b.isLiteral() || a.Kind == xsd.LangString || b.Kind == xsd.LangString ||
 		a.Kind > xsd.IllTyped && b.Kind > xsd.IllTyped
-}
-
-// EqualityKey is the same for any two values that = finds equal. Numbers compare as xsd:float at the coarsest.
-func (v Value) EqualityKey() uint32 {
-	switch {
-	case v.Kind.IsNumeric():
-		return math.Float32bits(float32(v.Float64()) + 0) // -0 becomes 0
-	case v.isText() || !v.isLiteral():
-		return uint32(xxh3.HashString(v.text))
-	}
-	return 0
 }
 
 // relation makes an operator that holds for two outcomes of a comparison.
