@@ -62,6 +62,10 @@ func (e *evaluator) fire(joins []*plan, t rules.Trigger, r *relation, triples pa
 			}
 		}
 	}
+	if atom := e.fewerToDrive(t, r, triples); atom >= 0 {
+		other := e.relation(rule.Body[atom].Key())
+		return append(joins, e.plan(rule, atom, other, e.contents(other)))
+	}
 	if other := e.cheaperToScan(t, triples); other != nil {
 		other.scans++
 		for _, set := range other.sets {
@@ -92,6 +96,21 @@ func passThrough(rule *rules.Rule, triples pairs.Set) (source, bool) {
 		return source{set: triples}, true
 	}
 	return source{set: triples.Swapped()}, head[rules.S] == o && head[rules.O] == s
+}
+
+// fewerToDrive returns an atom whose whole relation is a better start than the given triples, or -1. Thousands of
+// restrictions may share a property or class, and each must not read all of it. That finds old matches again, so
+// it is only for a relation that is mostly new.
+func (e *evaluator) fewerToDrive(t rules.Trigger, r *relation, triples pairs.Set) int {
+	const manyRules, muchFewer = 32, 32
+	if e.retraction != nil || len(r.rules.Triggers) < manyRules || triples.Len() < muchFewer || e.estimate(r) > 2*triples.Len() {
+		return -1
+	}
+	atom := e.smallestAtom(t.Rule)
+	if key := t.Rule.Body[atom].Key(); atom == t.Atom || key == (rules.Key{}) || e.estimate(e.relation(key))*muchFewer > triples.Len() {
+		return -1
+	}
+	return atom
 }
 
 // cheaperToScan returns the other relation of a join of a class with a
