@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Where many rules read one large relation, each starts from its own small one. The answers must not change.
@@ -34,5 +35,17 @@ func TestManyRestrictionsShareAProperty(t *testing.T) {
 			t.Errorf("%s: members, chains and violations are %v, want %v", name, got, want)
 		}
 		verify(t, g)
+	}
+}
+
+func TestAProofThroughALongListComesSoon(t *testing.T) {
+	var union strings.Builder
+	for i := range 40_000 { // its square would take a minute
+		fmt.Fprintf(&union, ":C%d ", i)
+	}
+	g, start := graphOf(t, ":x a :C777 . :U owl:unionOf ("+union.String()+") ."), time.Now()
+	proof := must(g.Explain(t.Context(), tripleOf(t, ":x a :U")))(t)
+	if took := time.Since(start); proof.Rule != "cls-uni" || took > 20*time.Second {
+		t.Errorf("the proof is by %s, and took %v", proof.Rule, took)
 	}
 }

@@ -115,8 +115,8 @@ func (p *Prover) ProveViolation(ctx context.Context, violation triple) (*Proof, 
 	for _, s := range p.equals(violation.S) {
 		for i := 0; i < len(objects) && fewest > 1 && p.tried < limit; i++ {
 			for _, r := range p.concluding(violation) {
-				p.instances(r, triple{S: s, P: violation.P, O: objects[i]}, false, func(t triple, premises []triple) bool {
-					if open := p.distance(premises); open < fewest {
+				p.instances(r, triple{S: s, P: violation.P, O: objects[i]}, false, func(t triple, body []triple) bool {
+					if open := p.distance(premisesOf(r, body)); open < fewest {
 						best, fewest = t, open
 					}
 					return false

@@ -101,16 +101,18 @@ func (s *search) expand(g *goal) {
 		if !useful() || s.pointless(r, g.triple) || s.linear && !s.allows(r, g.triple) {
 			continue
 		}
-		s.instances(r, g.triple, s.linear, func(_ triple, premises []triple) bool {
-			s.add(g, r.Name, premises)
+		s.instances(r, g.triple, s.linear, func(_ triple, body []triple) bool {
+			s.tried += len(r.Axioms)
+			s.add(g, r.Name, premisesOf(r, body))
 			return useful()
 		})
 	}
 }
 
 // instances passes on each way in which a rule concludes a triple that has the
-// terms of want, bar those that have it among their premises.
-func (p *Prover) instances(r *rules.Rule, want triple, linear bool, yield func(conclusion triple, premises []triple) bool) {
+// terms of want, bar those that have it in their body. It leaves the rule's
+// axioms to premisesOf, since each member of a list has all of that list.
+func (p *Prover) instances(r *rules.Rule, want triple, linear bool, yield func(conclusion triple, body []triple) bool) {
 	bindings := make([]ontology.ID, r.Vars)
 	if !r.Head.Bind(want, bindings) {
 		return
@@ -125,18 +127,27 @@ func (p *Prover) instances(r *rules.Rule, want triple, linear bool, yield func(c
 		}
 		return p.match(atom, want, yield)
 	}
-	var premises []triple
+	var body []triple
 	rules.Pattern{Atoms: r.Body, Filters: r.Filters}.Solve(p.facts, match, link, bindings, func() bool {
 		p.tried += derivationCost
-		premises = premises[:0]
-		for _, atoms := range [2][]rules.Atom{r.Axioms, r.Body} {
-			for _, atom := range atoms {
-				premises = append(premises, atom.Ground(bindings))
-			}
+		body = body[:0]
+		for _, atom := range r.Body {
+			body = append(body, atom.Ground(bindings))
 		}
 		conclusion := r.Head.Ground(bindings)
-		return slices.Contains(premises, conclusion) || yield(conclusion, premises)
+		return slices.Contains(body, conclusion) || yield(conclusion, body)
 	})
+}
+
+func premisesOf(r *rules.Rule, body []triple) []triple {
+	if len(r.Axioms) == 0 {
+		return body
+	}
+	all := make([]triple, 0, len(r.Axioms)+len(body))
+	for _, axiom := range r.Axioms {
+		all = append(all, axiom.Ground(nil))
+	}
+	return append(all, body...)
 }
 
 func (s *search) add(conclusion *goal, rule string, premises []triple) {
