@@ -72,7 +72,7 @@ func judge(_ context.Context, call worker.Call) (worker.Reply, error) {
 	return worker.Reply{Text: verdict, Usage: worker.Usage{Cost: new(money.Cents(4))}}, err
 }
 
-func newSite(t *testing.T) *site {
+func newSite(t *testing.T, adjustments ...func(*gyre.Engine)) *site {
 	t.Helper()
 	s := &site{t: t, project: filepath.Join(t.TempDir(), "shop"), proceed: make(chan struct{})}
 	must(t, os.Mkdir(s.project, 0o700))
@@ -99,6 +99,9 @@ func newSite(t *testing.T) *site {
 	service, err := api.Open(t.TempDir(), options...)
 	must(t, err)
 	s.session = service.Session(api.CLI, api.Decides)
+	for _, adjust := range adjustments {
+		adjust(s.session.Engine)
+	}
 	server, err := rest.New(service, rest.Options{Console: console.Handler()})
 	must(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")

@@ -2,6 +2,7 @@ import { call, loops } from "../api.js";
 import { card, empty, h, heading, table } from "../dom.js";
 import { dollars, moment, number } from "../format.js";
 import { budgets, loopLink, meter, standing, statusBadge } from "../parts/loop.js";
+import { remoteSteps } from "../parts/remote.js";
 
 const pageSize = 50;
 let limit = pageSize;
@@ -34,6 +35,7 @@ export const loopsPage = {
         tile("Stopped or paused", count("stopped", "paused")),
         tile("Completed", count("completed")),
         tile("Spent today", meter("Spent today", status.spent_today_usd, status.max_daily_cost_usd, dollars))),
+      status.remote && remoteSteps(status.remote),
       card(null, shown.length
         ? table(["Objective", "Status", "Iterations", "Spend", "Updated"], shown.map(row))
         : empty("No loops yet", "Start one from a repository with ", h("code", 'gyre loop submit "make CI green" --kind develop --validation-cmd "make test"'))),
