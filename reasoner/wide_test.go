@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Where many rules read one large relation, each starts from its own small one. The answers must not change.
+// Where many rules read one large relation, each keeps to what joins with its own small one. The answers must not change.
 func TestManyRestrictionsShareAProperty(t *testing.T) {
 	const n = 300
 	var schema, links, types, disjoint strings.Builder
@@ -21,9 +21,11 @@ func TestManyRestrictionsShareAProperty(t *testing.T) {
 		fmt.Fprintf(&disjoint, ":D%d ", i)
 	}
 	schema.WriteString("[] a owl:AllDisjointClasses ; owl:members (" + disjoint.String() + ") . :both a :D7, :D200 .")
+	most, rest, _ := strings.Cut(links.String(), ":i250 ")
 	for name, loads := range map[string][]string{
 		"at once":    {schema.String() + links.String() + types.String()},
 		"links last": {schema.String() + types.String(), links.String()},
+		"a few last": {schema.String() + types.String() + most, ":i250 " + rest},
 		"types last": {schema.String() + links.String(), types.String()},
 	} {
 		g := graphOf(t, loads[0])
@@ -33,6 +35,11 @@ func TestManyRestrictionsShareAProperty(t *testing.T) {
 		got := [3]int{len(rows(t, g, "SELECT ?x { ?x a :Defined }")), len(rows(t, g, "SELECT ?x { ?x :r :k }")), len(must(g.Check(t.Context(), 0))(t))}
 		if want := [3]int{2 * n / 3, n, 1}; got != want {
 			t.Errorf("%s: members, chains and violations are %v, want %v", name, got, want)
+		}
+		verify(t, g)
+		update(t, g, "DELETE { ?i :p ?j } WHERE { ?i :p ?j FILTER(STRENDS(STR(?i), '1') || STRENDS(STR(?i), '2')) }")
+		if left := len(rows(t, g, "SELECT ?x { ?x :r :k }")); left != n*8/10 {
+			t.Errorf("%s: %d chains are left", name, left)
 		}
 		verify(t, g)
 	}

@@ -62,9 +62,8 @@ func (e *evaluator) fire(joins []*plan, t rules.Trigger, r *relation, triples pa
 			}
 		}
 	}
-	if atom := e.fewerToDrive(t, r, triples); atom >= 0 {
-		other := e.relation(rule.Body[atom].Key())
-		return append(joins, e.plan(rule, atom, other, e.contents(other)))
+	if triples = e.narrow(t, r, triples); triples.Len() == 0 {
+		return joins
 	}
 	if other := e.cheaperToScan(t, triples); other != nil {
 		other.scans++
@@ -98,19 +97,42 @@ func passThrough(rule *rules.Rule, triples pairs.Set) (source, bool) {
 	return source{set: triples.Swapped()}, head[rules.S] == o && head[rules.O] == s
 }
 
-// fewerToDrive returns an atom whose whole relation is a better start than the given triples, or -1. Thousands of
-// restrictions may share a property or class, and each must not read all of it. That finds old matches again, so
-// it is only for a relation that is mostly new.
-func (e *evaluator) fewerToDrive(t rules.Trigger, r *relation, triples pairs.Set) int {
+// narrow leaves out triples that cannot join with the rule's smallest relation, if that is far smaller. Thousands
+// of restrictions may share a property or class, and each must not read all of it.
+func (e *evaluator) narrow(t rules.Trigger, r *relation, triples pairs.Set) pairs.Set {
 	const manyRules, muchFewer = 32, 32
-	if e.retraction != nil || len(r.rules.Triggers) < manyRules || triples.Len() < muchFewer || e.estimate(r) > 2*triples.Len() {
-		return -1
+	if len(r.rules.Triggers) < manyRules || triples.Len() < muchFewer {
+		return triples
 	}
-	atom := e.smallestAtom(t.Rule)
-	if key := t.Rule.Body[atom].Key(); atom == t.Atom || key == (rules.Key{}) || e.estimate(e.relation(key))*muchFewer > triples.Len() {
-		return -1
+	atom, small := t.Rule.Body[t.Atom], t.Rule.Body[e.smallestAtom(t.Rule)]
+	if small == atom || small.Key() == (rules.Key{}) || e.estimate(e.relation(small.Key()))*muchFewer > triples.Len() {
+		return triples
 	}
-	return atom
+	for _, shared := range [2]rules.Node{atom[rules.S], atom[rules.O]} {
+		if !shared.IsVar() || shared != small[rules.S] && shared != small[rules.O] {
+			continue
+		}
+		order := keyedBy(atom, shared)
+		var kept []pairs.Pair
+		rest := triples.In(order)
+		for key := range pairs.Groups(e.contents(e.relation(small.Key())).In(keyedBy(small, shared))) {
+			if key.IsLiteral() {
+				return triples // it joins with other spellings too
+			}
+			rest = rest[pairs.Seek(rest, pairs.Of(key, 0)):]
+			kept = append(kept, pairs.Prefix(rest, key)...)
+		}
+		return pairs.NewSet(order, kept)
+	}
+	return triples
+}
+
+// keyedBy returns the order whose key is an atom's subject or object.
+func keyedBy(atom rules.Atom, end rules.Node) pairs.Order {
+	if atom[rules.S] == end {
+		return pairs.BySubject
+	}
+	return pairs.ByObject
 }
 
 // cheaperToScan returns the other relation of a join of a class with a
