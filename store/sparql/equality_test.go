@@ -32,7 +32,7 @@ func TestHashedEqualityAgreesWithComparing(t *testing.T) {
 	must(0, update(t, g, reasoner.Update{Text: "INSERT DATA {" + data.String() + "}"}))
 	agree := func(pattern, condition string) {
 		answer := func(condition string) string {
-			return brief(ask(t, g, reasoner.Query{Text: "SELECT ?a ?b {" + fmt.Sprintf(pattern, "FILTER("+condition+")") + "} ORDER BY ?a ?b"}))
+			return brief(ask(t, g, reasoner.Query{Text: "SELECT ?a ?b {" + fmt.Sprintf(pattern, "FILTER("+condition+")") + "} ORDER BY ?a STR(?b) DATATYPE(?b)"}))
 		}
 		if got, want := answer(condition), answer("COALESCE("+condition+")"); got != want {
 			t.Errorf("%s with %s:\n got %s\nwant %s", pattern, condition, got, want)
@@ -41,6 +41,7 @@ func TestHashedEqualityAgreesWithComparing(t *testing.T) {
 	for _, pattern := range []string{
 		`?a :v ?x . ?b :w ?y %s`, `?a :v ?x . ?b :v ?y %s`, `?a :w ?x OPTIONAL { ?b :v ?y %s }`, `?a :v ?x OPTIONAL { ?b :w|:u ?y %s }`,
 		`?a :v ?x FILTER NOT EXISTS { ?b :w ?y %s }`, `?a :v ?x GRAPH ?g { ?b :v ?y } %s`, `GRAPH ?g { ?a :v ?x . ?b :v ?y %s }`,
+		`?a :v ?x VALUES ?y { ` + strings.Join(all, " ") + ` } BIND(?y AS ?b) %s`,
 		`?a :v ?z BIND(?z + 0 AS ?x) ?b :w ?y %s`, `?a :v ?z OPTIONAL { ?a :v ?x FILTER(ISNUMERIC(?x)) } ?b :w+ ?y %s`,
 	} {
 		for _, condition := range []string{"?x = ?y", "?y = ?x", "COALESCE(?x) = ?y", "COALESCE(?y) = ?x"} {
@@ -65,11 +66,12 @@ func TestEqualNumbersAndDatesAreNotSoughtPairByPair(t *testing.T) {
 	g := open(t, new(ontology.Batch))
 	must(0, update(t, g, reasoner.Update{Text: "INSERT DATA {" + data.String() + "}"}))
 	for pattern, want := range map[string]int{
-		`?a :v ?x . ?b :w ?y FILTER(?x = ?y)`:                  n,
-		`?a :at ?x OPTIONAL { ?b :at ?y FILTER(?x = ?y) }`:     n,
-		`?a :v ?x . ?b :w ?y FILTER(?x + 1 = ?y)`:              n - 1,
-		`?a :v ?x BIND(?x + 2 AS ?z) ?b :w ?y FILTER(?z = ?y)`: n - 2,
-		`?a :w ?x FILTER(?x NOT IN (` + list.String() + `0))`:  1,
+		`?a :v ?x . ?b :w ?y FILTER(?x = ?y)`:                                                      n,
+		`?a :at ?x OPTIONAL { ?b :at ?y FILTER(?x = ?y) }`:                                         n,
+		`?a :v ?x . ?b :w ?y FILTER(?x + 1 = ?y)`:                                                  n - 1,
+		`?a :v ?x BIND(?x + 2 AS ?z) ?b :w ?y FILTER(?z = ?y)`:                                     n - 2,
+		`?a :w ?x VALUES ?y {` + strings.ReplaceAll(list.String(), ",", " ") + `} FILTER(?x = ?y)`: n - 1,
+		`?a :w ?x FILTER(?x NOT IN (` + list.String() + `0))`:                                      1,
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
 		var answer sparql.Answer

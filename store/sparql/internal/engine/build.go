@@ -74,7 +74,7 @@ func (r *run) direct(it *item, f *frame) operator {
 	case *algebra.Reach:
 		return r.afterAlias(it, it.reach.link, f)
 	case *algebra.Values:
-		return r.values(p)
+		return r.afterAlias(it, r.values(p), f)
 	case *alias:
 		return r.alias(p)
 	case *keyed:

@@ -101,7 +101,7 @@ func (r *run) alias(a *alias) operator {
 	}
 }
 
-// afterAlias returns the search for a triple or path, improved if only an alias leads into it. A number or date
+// afterAlias returns the search for a triple, path or VALUES, improved if only an alias leads into it. A number or date
 // has many spellings and is not copied, so for each but the first the solutions are found by hashing.
 func (r *run) afterAlias(it *item, search operator, f *frame) operator {
 	for _, a := range it.aliases {
@@ -110,7 +110,7 @@ func (r *run) afterAlias(it *item, search operator, f *frame) operator {
 			inner, outer = outer, inner
 		}
 		others := it.Possible.Minus(inner.Vars).Minus(r.given)
-		if a.equality.Op != "=" || !it.Possible.Has(inner.Var) || f.certain.Has(inner.Var) || others.Meets(f.visible().Union(outer.Vars)) {
+		if a.equality.Op != "=" || !it.Certain.Has(inner.Var) || f.certain.Has(inner.Var) || others.Meets(f.visible().Union(outer.Vars)) {
 			continue
 		}
 		untraced := *f
