@@ -19,8 +19,8 @@ func TestSecretsInGoLiteralsStayOut(t *testing.T) {
 	} {
 		code += strings.NewReplacer("RANDOM", fmt.Sprint(i, random), "WEAK", weak).Replace(line) + "\n"
 	}
-	b.ingest("a.go", code+"}\n\nfunc Later() {}\n", "cut.go", "package a\n\nvar x = \""+random)
-	for text, want := range map[string]bool{random: false, weak: false, "DEPLOY_TOKEN": true, "a: b@c": true, "user=bob": true, "a.go:23": true} {
+	b.ingest("a.go", code+"}\n\ntype Later struct{ A int `rdf:\"@id,Tag\"` }\n", "cut.go", "package a\n\nvar x = \""+random)
+	for text, want := range map[string]bool{random: false, weak: false, "DEPLOY_TOKEN": true, "a: b@c": true, "user=bob": true, "redacted]@id": false, "a.go:23": true} {
 		if b.says(text) != want {
 			t.Errorf("the graph has %q: want %v", text, want)
 		}

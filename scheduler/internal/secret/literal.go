@@ -8,7 +8,7 @@ import (
 
 var literals = sync.OnceValue(func() (p struct{ named, inside, word *regexp.Regexp }) {
 	p.named = regexp.MustCompile(`(?i)(?:(passw(?:or)?d|passphrase|secret)|token|key|credentials?)(?: string)?(?:"\]?\s*[=:,]|\s*(?::=|[!=]?=|:))\s*(?:\[\]byte\()?$`)
-	p.inside = regexp.MustCompile(`(?i)((?:^|://)[\w.-]*:)[^/\s@%$<{][^/\s@]*(@)|(\b(?:password|pwd)=)[^\s;&%$<{][^\s;&]*`)
+	p.inside = regexp.MustCompile(`(?i)((?:^|://)[\w.-]*:)[^/\s@%$<{"][^/\s@]*(@)|(\b(?:password|pwd)=)[^\s;&%$<{][^\s;&]*`)
 	p.word = regexp.MustCompile(`[^\s"'\\]{16,}`)
 	return p
 })
