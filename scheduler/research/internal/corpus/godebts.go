@@ -200,8 +200,7 @@ func (r *goReader) addUses() {
 				use(node.Pos(), symbolIRI(imported[name.Name], node.Sel.Name))
 			}
 		}
-		_, deprecated := deprecation(doc)
-		return !deprecated
+		return r.deprecation(doc) == ""
 	})
 }
 

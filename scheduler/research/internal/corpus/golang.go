@@ -155,22 +155,24 @@ func (r *goReader) addSymbol(owner string, ident *ast.Ident, doc *ast.CommentGro
 	return qualified
 }
 
-// deprecation returns the notice in a doc comment.
-func deprecation(doc *ast.CommentGroup) (notice string, found bool) {
-	_, notice, found = strings.Cut("\n"+doc.Text(), "\nDeprecated:")
-	notice, _, _ = strings.Cut(notice, "\n\n")
-	return strings.TrimSuffix(words.Line(notice, 120), "."), found
-}
-
-func (r *goReader) deprecate(id ontology.Term, doc *ast.CommentGroup) {
+// deprecation returns why a doc comment makes its subject invalid, or "".
+func (r *goReader) deprecation(doc *ast.CommentGroup) string {
+	if doc == nil {
+		return ""
+	}
 	reason, known := r.notices[doc]
 	if !known {
-		if notice, found := deprecation(doc); found {
-			reason = "is deprecated (" + notice + ")"
+		if _, notice, found := strings.Cut("\n"+doc.Text(), "\nDeprecated:"); found {
+			notice, _, _ = strings.Cut(notice, "\n\n")
+			reason = "is deprecated (" + strings.TrimSuffix(words.Line(notice, 120), ".") + ")"
 		}
 		r.notices[doc] = reason
 	}
-	if reason != "" {
+	return reason
+}
+
+func (r *goReader) deprecate(id ontology.Term, doc *ast.CommentGroup) {
+	if reason := r.deprecation(doc); reason != "" {
 		r.invalidate(id, reason)
 	}
 }

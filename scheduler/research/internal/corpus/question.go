@@ -157,6 +157,9 @@ const excerptSize = 480
 
 // excerpt returns the stretch of a text that holds most of the question, from the start of a sentence that holds some.
 func (q question) excerpt(text string) string {
+	if len(text) <= excerptSize {
+		return words.Line(text, excerptSize)
+	}
 	start, best, lineStart := 0, 0.0, 0
 	for line := range strings.Lines(text) {
 		for offset, sentence := range words.Sentences(line) {
@@ -167,9 +170,6 @@ func (q question) excerpt(text string) string {
 			}
 		}
 		lineStart += len(line)
-	}
-	if len(text) <= excerptSize {
-		start = 0
 	}
 	return words.Line(text[start:], excerptSize)
 }

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gyre-rdf/gyre/ontology"
@@ -82,7 +81,7 @@ func (s *source) say(subject ontology.Term, property, text string) {
 
 // count states a gyre: property whose value is a whole number.
 func (s *source) count(subject ontology.Term, property string, n int) {
-	s.link(subject, property, ontology.Typed(strconv.Itoa(n), ontology.XSDInteger))
+	s.link(subject, property, ontology.Integer(int64(n)))
 }
 
 func (s *source) classify(subject ontology.Term, class string) {
