@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/gyre-rdf/gyre/ontology"
 	"github.com/gyre-rdf/gyre/reasoner"
@@ -26,7 +26,7 @@ func identify(query reasoner.Query) queryID {
 type bookmark struct {
 	query queryID
 	position
-	hash xxhash.Digest
+	hash xxh3.Hasher
 
 	form sparql.Form
 	vars []string
